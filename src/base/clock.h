@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+
+namespace softdpa {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// Monotonic time. Injected wherever time matters, so that a test or a simulation can own it.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual Nanoseconds now() const = 0;
+};
+
+class HostClock final : public Clock {
+ public:
+  Nanoseconds now() const override { return std::chrono::steady_clock::now().time_since_epoch(); }
+};
+
+}  // namespace softdpa

@@ -1,0 +1,15 @@
+// The globals of a process. Each is made on first use and never destroyed, because the
+// application's threads, and ours, may still be using them while it exits.
+#pragma once
+
+#include "base/environment.h"
+
+namespace softdpa::runtime {
+
+Log& log();
+FindingSink& findings();
+
+/// Fails with bad_config if a SOFTDPA_* variable has a bad value.
+const Environment& environment();
+
+}  // namespace softdpa::runtime

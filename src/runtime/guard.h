@@ -1,0 +1,44 @@
+// The one guard of every C entry point. It records the call for reports, lets no exception out,
+// logs why a call was refused, and raises the `lifecycle` note. Each family of libraries wraps it
+// once, to map the Status to its own codes.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "base/handle.h"
+#include "base/host_call.h"
+#include "base/status.h"
+
+/// As a default argument, this describes the entry point that makes the call, and its caller.
+#define SOFTDPA_CALLER (::softdpa::HostCall{__builtin_FUNCTION(), __builtin_return_address(0)})
+
+namespace softdpa::runtime {
+
+/// Reports the exception being handled, and gives its status.
+Status refuse_call(const HostCall& call) noexcept;
+
+/// Runs `body`, which returns a Status or nothing. A returned Status is an answer, not a mistake,
+/// and is passed on in silence.
+template <class Body>
+Status guard(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
+  struct Scope {
+    HostCall& current;
+    HostCall outer;
+    ~Scope() { current = outer; }
+  };
+  HostCall& current = current_host_call();
+  const Scope scope{current, std::exchange(current, call)};
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      return Status::ok;
+    } else {
+      return body();
+    }
+  } catch (const std::exception&) {  // Not `...`: pthread_cancel must be able to unwind through us.
+    return refuse_call(call);
+  }
+}
+
+}  // namespace softdpa::runtime
