@@ -11,6 +11,8 @@ foreach(layer IN LISTS layers)
   target_link_libraries(softdpa_core PRIVATE ${layer})
   target_include_directories(softdpa_core INTERFACE
                              $<TARGET_PROPERTY:${layer},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(softdpa_core INTERFACE
+                             $<TARGET_PROPERTY:${layer},INTERFACE_COMPILE_DEFINITIONS>)
 endforeach()
 target_link_libraries(softdpa_core PUBLIC fmt::fmt Threads::Threads)
 target_link_options(softdpa_core PRIVATE LINKER:-z,nodelete)  # our threads outlive a dlclose

@@ -1,0 +1,17 @@
+#include <doca_error.h>
+#include <doca_version.h>
+
+#include "base/version.h"
+#include "doca/error.h"
+
+const char* doca_error_get_name(doca_error_t error) {
+  return softdpa::doca::error_name(error);
+}
+
+const char* doca_error_get_descr(doca_error_t error) {
+  return softdpa::doca::error_description(error);
+}
+
+const char* doca_version_runtime() {
+  return softdpa::doca_api_version();
+}

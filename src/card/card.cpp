@@ -1,0 +1,153 @@
+#include "card/card.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace softdpa::card {
+namespace {
+
+constexpr Model bluefield3{.name = "bf3",
+                           .product = "BlueField-3",
+                           .firmware = "32.48.1000",
+                           .board_id = "MT_0000000884",
+                           .vendor_id = 0x02c9,
+                           .part_id = 41692,
+                           .ports = 2,
+                           .bits_per_second = 200'000'000'000};
+
+constexpr u8 pci_bus = 3;
+
+/// The host's PFs, then the Arm side's, then its SFs.
+constexpr u32 functions_per_port = 3;
+
+ExecutionUnits configured_eus(const Settings& settings) {
+  try {
+    return {static_cast<u32>(settings.eus), settings.eu_groups};
+  } catch (const Error& error) {
+    fail(Status::bad_config, "setting eu_groups: {}", error.what());
+  }
+}
+
+/// One address for each function, by vHCA ID. Those not given are 127.0.0.1, 127.0.0.2 and so on.
+std::vector<Ipv4> configured_addresses(const Settings& settings, size_t count) {
+  std::vector<Ipv4> addresses;
+  for (const std::string_view text : split(settings.addresses, ", ")) {
+    const std::optional<Ipv4> address = parse_ipv4(text);
+    if (!address || (*address)[0] == 0 || (*address)[0] >= 224) {
+      fail(Status::bad_config, "setting addresses: '{}' is not a unicast IPv4 address",
+           printable(text));
+    }
+    addresses.push_back(*address);
+  }
+  if (addresses.size() > count) {
+    fail(Status::bad_config, "setting addresses: the card has only {} functions", count);
+  }
+  while (addresses.size() < count) addresses.push_back({127, 0, 0, u8(addresses.size() + 1)});
+  for (const Ipv4& address : addresses) {
+    if (std::ranges::count(addresses, address) > 1) {
+      fail(Status::bad_config, "setting addresses: two functions have {}", to_string(address));
+    }
+  }
+  return addresses;
+}
+
+std::string interface_name(Side side, FunctionType type, u32 port) {
+  if (type == FunctionType::sf) return fmt::format("enp{}s0f{}s0", pci_bus, port);
+  if (side == Side::dpu) return fmt::format("p{}", port);
+  return fmt::format("enp{}s0f{}np{}", pci_bus, port, port);
+}
+
+std::string mst_path(const Model& model, const Function& function) {
+  const std::string card = fmt::format("/dev/mst/mt{}_pciconf0", model.part_id);
+  return function.port == 0 ? card : fmt::format("{}.{}", card, function.port);
+}
+
+}  // namespace
+
+std::array<GidEntry, 4> Function::gids() const {
+  const Gid local = link_local_gid(mac());
+  return {{{local, 1}, {local, 2}, {mapped_gid(ipv4), 1}, {mapped_gid(ipv4), 2}}};
+}
+
+Card::Card(const Settings& settings)
+    : model_(bluefield3),
+      side_(settings.side == "dpu" ? Side::dpu : Side::host),
+      eus_(configured_eus(settings)) {
+  const std::vector<Ipv4> addresses =
+      configured_addresses(settings, model_.ports * functions_per_port);
+  const auto add_on_each_port = [&](Side side, FunctionType type) {
+    std::vector<Function>& list = side == Side::host ? host_ : dpu_;
+    for (u32 port = 0; port < model_.ports; ++port) {
+      const u16 vhca_id = host_.size() + dpu_.size();
+      list.push_back({.side = side,
+                      .type = type,
+                      .name = fmt::format("mlx5_{}", list.size()),
+                      .interface = interface_name(side, type, port),
+                      .interface_index = 100U + vhca_id,
+                      .pci = {.bus = pci_bus, .function = u8(port)},
+                      .port = port,
+                      .vhca_id = vhca_id,
+                      .sf_index = 0,
+                      .ipv4 = addresses[vhca_id]});
+    }
+  };
+  add_on_each_port(Side::host, FunctionType::pf);
+  add_on_each_port(Side::dpu, FunctionType::pf);
+  add_on_each_port(Side::dpu, FunctionType::sf);
+}
+
+const Function* Card::find(std::string_view name) const {
+  const std::optional<PciAddress> pci = parse_pci_address(name);
+  for (const Function& function : functions()) {  // A PF comes before its subfunctions.
+    if (name == function.name || name == function.interface || pci == function.pci ||
+        name == mst_path(model_, function)) {
+      return &function;
+    }
+  }
+  return nullptr;
+}
+
+const Function& Card::function(std::string_view name) const {
+  if (const Function* found = find(name)) return *found;
+  std::string known;
+  for (const Function& function : functions()) {
+    known += fmt::format(", {} ({})", function.name, to_string(function.pci));
+  }
+  fail(Status::not_found, "there is no device '{}'; the card has {}", printable(name),
+       known.substr(2));
+}
+
+const Function* Card::find(const Ipv4& address) const {
+  for (const std::vector<Function>* list : {&host_, &dpu_}) {
+    const auto found = std::ranges::find(*list, address, &Function::ipv4);
+    if (found != list->end()) return &*found;
+  }
+  return nullptr;
+}
+
+std::vector<Representor> Card::representors(const Function& manager) const {
+  std::vector<Representor> found;
+  if (manager.side != Side::dpu || manager.type != FunctionType::pf) return found;
+  const auto add = [&](const Function& function, std::string interface, std::string_view suffix) {
+    found.push_back({.function = &function,
+                     .interface = std::move(interface),
+                     .interface_index = function.interface_index + 100,
+                     .vuid = fmt::format("SOFTDPA00000MLNXS0D0F{}{}", function.port, suffix)});
+  };
+  add(host_[manager.port], fmt::format("pf{}hpf", manager.port), "");
+  for (const Function& sf : dpu_) {
+    if (sf.type != FunctionType::sf || sf.port != manager.port) continue;
+    add(sf, fmt::format("en{}f{}pf{}sf{}", pci_bus, sf.port, sf.port, sf.sf_index),
+        fmt::format("SF{}", sf.sf_index));
+  }
+  return found;
+}
+
+std::string_view name_of(FunctionType type) {
+  constexpr std::array<std::string_view, 3> names{"PF", "VF", "SF"};
+  return names[static_cast<size_t>(type)];
+}
+
+}  // namespace softdpa::card

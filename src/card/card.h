@@ -1,0 +1,95 @@
+// The card as one process sees it: constant data, made from the settings.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/settings.h"
+#include "card/address.h"
+#include "card/execution_units.h"
+
+namespace softdpa::card {
+
+struct Model {
+  std::string_view name;  ///< As in -mcpu=nv-dpa-bf3.
+  std::string_view product;
+  std::string_view firmware;
+  std::string_view board_id;
+  u32 vendor_id;
+  u32 part_id;
+  u32 ports;
+  u64 bits_per_second;  ///< Of each port.
+};
+
+/// The host, or the card's own Arm cores.
+enum class Side { host, dpu };
+
+enum class FunctionType { pf, vf, sf };
+
+struct GidEntry {
+  Gid gid;
+  u8 roce_version;  ///< 1 or 2.
+};
+
+/// A PCI function or a subfunction: one verbs device, with one Ethernet port.
+struct Function {
+  Side side;
+  FunctionType type;
+  std::string name;       ///< Such as mlx5_0. The two sides use the same names.
+  std::string interface;  ///< What a card's network interface would be called.
+  u32 interface_index;
+  PciAddress pci;  ///< A subfunction has that of its parent.
+  u32 port;        ///< The card's physical port, from 0.
+  u16 vhca_id;     ///< Differs between any two functions of the card.
+  u32 sf_index;    ///< Only for a subfunction.
+  Ipv4 ipv4;
+
+  Mac mac() const { return mac_of(ipv4); }
+  u64 guid() const { return guid_of(mac()); }
+  /// Link-local for RoCE v1 and v2, then IPv4 for v1 and v2.
+  std::array<GidEntry, 4> gids() const;
+};
+
+/// The Arm side's stand-in for a function in the card's switch.
+struct Representor {
+  const Function* function;
+  std::string interface;
+  u32 interface_index;
+  std::string vuid;
+};
+
+class Card : Pinned {
+ public:
+  /// Fails with bad_config if the settings describe no possible card.
+  explicit Card(const Settings& settings);
+
+  const Model& model() const { return model_; }
+  Side side() const { return side_; }
+  const ExecutionUnits& eus() const { return eus_; }
+
+  /// The functions of our side, in the order of their names.
+  std::span<const Function> functions() const { return side_ == Side::host ? host_ : dpu_; }
+
+  /// By name, interface, PCI address or /dev/mst path. Null if our side has none.
+  const Function* find(std::string_view name) const;
+  /// Like find(), but fails with not_found and lists what there is.
+  const Function& function(std::string_view name) const;
+  /// The function, of either side, that has this address. Null if it is another machine's.
+  const Function* find(const Ipv4& address) const;
+
+  /// Those under `manager`. Only a PF of the Arm side has any.
+  std::vector<Representor> representors(const Function& manager) const;
+
+ private:
+  const Model& model_;
+  Side side_;
+  ExecutionUnits eus_;
+  std::vector<Function> host_;
+  std::vector<Function> dpu_;
+};
+
+std::string_view name_of(FunctionType type);
+
+}  // namespace softdpa::card

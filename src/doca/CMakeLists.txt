@@ -1,0 +1,3 @@
+softdpa_add_layer(doca USES base card)
+target_include_directories(softdpa_doca PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(softdpa_doca PUBLIC DOCA_ALLOW_EXPERIMENTAL_API DOCA_ALLOW_DEPRECATED_API)

@@ -1,0 +1,28 @@
+// The guard of every doca_* entry point.
+#pragma once
+
+#include "doca/error.h"
+#include "runtime/guard.h"
+
+namespace softdpa {
+
+/// runtime::guard(), with DOCA's codes.
+template <class Body>
+doca_error_t guarded(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
+  const Status status = runtime::guard(std::forward<Body>(body), call);
+  return status == Status::ok ? DOCA_SUCCESS : doca::code_of(status);
+}
+
+/// For the few calls that return a value: what `body` returns, or `refused` if it fails.
+template <class T, class Body>
+T guarded_value(T refused, Body&& body, const HostCall& call = SOFTDPA_CALLER) {
+  runtime::guard([&] { refused = body(); }, call);
+  return refused;
+}
+
+/// The whole of a call that exists so that programs link, and that softdpa does not implement.
+inline doca_error_t not_implemented(const HostCall& call = SOFTDPA_CALLER) {
+  return guarded([] { fail(Status::not_supported, "softdpa does not implement this call"); }, call);
+}
+
+}  // namespace softdpa
