@@ -60,6 +60,7 @@ std::vector<SettingInfo> make_setting_table() {
   {#key, help, fmt::format("{} to {}", min, max), fmt::format("{}", initial), \
    PARSER(parse_real(text, min, max, into.key))},
 #define TEXT(key, initial, help) {#key, help, "text", initial, PARSER((into.key = text, true))},
+#define PATH(key, help) {#key, help, "a path", "", PARSER((into.key = text, true)), true},
 #define CHOICE(key, choices, help) \
   {#key, help, choices, Settings().key, PARSER(parse_choice(text, choices, into.key))},
   return {
@@ -70,6 +71,7 @@ std::vector<SettingInfo> make_setting_table() {
 #undef COUNT
 #undef REAL
 #undef TEXT
+#undef PATH
 #undef CHOICE
 }
 

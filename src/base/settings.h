@@ -15,12 +15,14 @@ struct Settings {
 #define COUNT(key, initial, min, max, help) u64 key = initial;
 #define REAL(key, initial, min, max, help) double key = initial;
 #define TEXT(key, initial, help) std::string key{initial};
+#define PATH(key, help) std::string key;
 #define CHOICE(key, choices, help) std::string key{first_choice(choices)};
 #include "base/settings.def"
 #undef FLAG
 #undef COUNT
 #undef REAL
 #undef TEXT
+#undef PATH
 #undef CHOICE
 
   /// Fails with invalid_value on an unknown key, suggesting a near one, or on a bad value.
@@ -42,6 +44,7 @@ struct SettingInfo {
   std::string accepted;  ///< The values that it takes, in words.
   std::string initial;
   bool (*parse)(Settings& into, std::string_view value);
+  bool is_path = false;
 
   /// The name of its environment variable.
   std::string variable() const;

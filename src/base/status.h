@@ -24,6 +24,7 @@ enum class Status {
   full,
   in_progress,
   in_use,
+  incomplete,  ///< An object lacks something that it must be given first.
   invalid_value,
   io_failed,
   no_memory,

@@ -1,0 +1,26 @@
+// The two forms of a finding: text for people, and JSON Lines for programs (docs/commands.md).
+#pragma once
+
+#include <string>
+
+#include "base/finding.h"
+
+namespace softdpa::check {
+
+/// A finding that is ready to be shown: each host call has become a frame, named after the call.
+struct Report {
+  Level level;
+  Finding finding;
+};
+
+std::string to_text(const Report& report, bool colour);
+/// Says that the finding came `count` more times.
+std::string repeats_to_text(const Report& report, u64 count, bool colour);
+
+std::string to_json_line(const Report& report);
+std::string repeats_to_json_line(const Report& report, u64 count);
+
+/// Whether text written to `fd` should be coloured. Honours NO_COLOR and TERM=dumb.
+bool wants_colour(int fd);
+
+}  // namespace softdpa::check

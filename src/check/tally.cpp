@@ -1,0 +1,91 @@
+#include "check/tally.h"
+
+#include <sys/random.h>
+#include <sys/shm.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+
+#include "base/status.h"
+#include "base/text.h"
+
+namespace softdpa::check {
+
+struct Tally::Shared {
+  static constexpr u64 current_version = 1;
+
+  u64 version = current_version;
+  u64 token = 0;  ///< Random, and part of the address: segment numbers are used again.
+  std::optional<Nanoseconds> deadline;
+  std::array<std::atomic<u64>, 3> counts{};
+  std::atomic<u64> explained = 0;
+};
+
+namespace {
+
+void* attach_segment(int id) {
+  void* const memory = shmat(id, nullptr, 0);
+  return reinterpret_cast<intptr_t>(memory) == -1 ? nullptr : memory;
+}
+
+}  // namespace
+
+std::unique_ptr<Tally> Tally::create(std::optional<Nanoseconds> deadline) {
+  u64 token = 0;
+  if (getrandom(&token, sizeof token, 0) < 0) fail_errno("getrandom");
+  const int id = shmget(IPC_PRIVATE, sizeof(Shared), 0600);
+  if (id < 0) fail_errno("cannot make shared memory to count findings in");
+  void* const memory = attach_segment(id);
+  shmctl(id, IPC_RMID, nullptr);
+  if (memory == nullptr) fail_errno("cannot attach shared memory to count findings in");
+  return std::unique_ptr<Tally>(
+      new Tally(id, new (memory) Shared{.token = token, .deadline = deadline}));
+}
+
+std::unique_ptr<Tally> Tally::inherit() {
+  const char* const text = std::getenv(variable);
+  const std::vector<std::string_view> parts = split(text == nullptr ? "" : text, ":");
+  const std::optional<u64> id = parts.size() == 2 ? parse_size(parts[0]) : std::nullopt;
+  if (!id || *id > INT_MAX) return nullptr;
+  void* const memory = attach_segment(static_cast<int>(*id));
+  if (memory == nullptr && errno == EACCES) {
+    fmt::print(stderr, "softdpa: this run is another user's, and cannot count our findings\n");
+  }
+  if (memory == nullptr) return nullptr;
+  std::unique_ptr<Tally> tally(new Tally(static_cast<int>(*id), static_cast<Shared*>(memory)));
+  if (tally->shared_->version != Shared::current_version || tally->address() != text)
+    return nullptr;
+  return tally;
+}
+
+Tally::~Tally() {
+  shmdt(shared_);
+}
+
+std::string Tally::address() const {
+  return fmt::format("{}:{:x}", id_, shared_->token);
+}
+
+void Tally::add(Level level, u64 count) {
+  shared_->counts[static_cast<size_t>(level)] += count;
+}
+
+u64 Tally::count(Level level) const {
+  return shared_->counts[static_cast<size_t>(level)];
+}
+
+std::optional<Nanoseconds> Tally::deadline() const {
+  return shared_->deadline;
+}
+
+void Tally::mark_explained() {
+  ++shared_->explained;
+}
+
+bool Tally::all_explained() const {
+  shmid_ds status{};
+  return shmctl(id_, IPC_STAT, &status) != 0 || shared_->explained + 1 >= status.shm_nattch;
+}
+
+}  // namespace softdpa::check

@@ -1,0 +1,1 @@
+softdpa_add_test(check LIBRARIES softdpa_check)
