@@ -90,6 +90,8 @@ doca_error_t code_of(Status status) {
       return DOCA_ERROR_IN_PROGRESS;
     case Status::in_use:
       return DOCA_ERROR_IN_USE;
+    case Status::incomplete:
+      return DOCA_ERROR_INITIALIZATION;
     case Status::invalid_value:
       return DOCA_ERROR_INVALID_VALUE;
     case Status::io_failed:

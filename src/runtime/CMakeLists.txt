@@ -1,1 +1,1 @@
-softdpa_add_layer(runtime USES base card doca)
+softdpa_add_layer(runtime USES base card doca check)

@@ -5,12 +5,17 @@
 #include "runtime/guard.h"
 
 namespace softdpa {
+namespace runtime {
+
+/// DOCA's code for `status`, which it also writes to the log at level trace.
+doca_error_t traced_result(Status status, const HostCall& call);
+
+}  // namespace runtime
 
 /// runtime::guard(), with DOCA's codes.
 template <class Body>
 doca_error_t guarded(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
-  const Status status = runtime::guard(std::forward<Body>(body), call);
-  return status == Status::ok ? DOCA_SUCCESS : doca::code_of(status);
+  return runtime::traced_result(runtime::guard(std::forward<Body>(body), call), call);
 }
 
 /// For the few calls that return a value: what `body` returns, or `refused` if it fails.

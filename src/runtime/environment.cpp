@@ -1,57 +1,98 @@
 #include "runtime/environment.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "base/status.h"
+#include "base/version.h"
+#include "check/deadline.h"
+#include "runtime/logging.h"
 
 namespace softdpa::runtime {
 namespace {
 
-struct Globals : FindingSink {
-  Globals() {
+/// A bad value is said at once, and again by every call that needs the settings.
+struct ProcessSettings : Settings {
+  ProcessSettings() {
     try {
-      for (const std::string& complaint : settings.read_environment(environ)) {
+      for (const std::string& complaint : read_environment(environ)) {
         std::fprintf(stderr, "softdpa: %s\n", complaint.c_str());
       }
-    } catch (const Error& error) {
-      settings_error = error.what();
-      std::fprintf(stderr, "softdpa: %s\n", error.what());
+    } catch (const Error& refusal) {
+      error = refusal.what();
+      std::fprintf(stderr, "softdpa: %s\n", refusal.what());
     }
   }
 
-  void raise(const Finding& finding) override {
-    fmt::print(stderr, "softdpa: {}: {}: {}\n", name_of(level_of(finding.rule)),
-               name_of(finding.rule), finding.message);
-  }
+  std::string error;
+};
 
-  Settings settings;
-  std::string settings_error;
+/// Apart from the rest, as log sources register before main(), which may yet change a setting.
+struct Logs {
+  Logs() { log.write(LogLevel::debug, "softdpa {}, DOCA API {}", version(), doca_api_version()); }
+
   HostClock clock;
   Log log;
-  Environment environment{settings, clock, log, *this};
+  doca::Logging logging{log, clock, std::getenv("DOCA_LOG_LEVEL")};
+};
+
+Logs& logs() {
+  static auto* const instance = new Logs;
+  return *instance;
+}
+
+struct Globals {
+  ProcessSettings settings;
+  HostClock clock;
+  std::unique_ptr<check::Tally> tally = check::Tally::inherit();
+  check::Reporter reporter{
+      settings, [](const void* address) { return SourceFrame{fmt::format("{}", address)}; },
+      tally.get()};
+  check::Deadline deadline{settings.timeout, tally.get(), reporter};
+  Environment environment{settings, clock, logs().log, reporter};
 };
 
 Globals& globals() {
-  static auto* const instance = new Globals;
+  static Globals* const instance = [] {
+    auto* const made = new Globals;
+    pthread_atfork([] { globals().reporter.before_fork(); },
+                   [] { globals().reporter.after_fork(false); },
+                   [] { globals().reporter.after_fork(true); });
+    std::atexit([] { globals().reporter.report_repeats(); });
+    return made;
+  }();
   return *instance;
+}
+
+/// A timeout counts from the start of the program, which may hang before its first call.
+[[gnu::constructor]] void start_timeout_at_load() {
+  if (std::getenv("SOFTDPA_TIMEOUT") != nullptr) globals();
 }
 
 }  // namespace
 
 Log& log() {
-  return globals().log;
+  return logs().log;
+}
+
+doca::Logging& logging() {
+  return logs().logging;
 }
 
 FindingSink& findings() {
-  return globals().environment.findings;
+  return globals().reporter;
 }
 
 const Environment& environment() {
   const Globals& all = globals();
-  if (!all.settings_error.empty()) fail(Status::bad_config, "{}", all.settings_error);
+  if (!all.settings.error.empty()) fail(Status::bad_config, "{}", all.settings.error);
   return all.environment;
+}
+
+void on_timeout(std::function<void()> explain) {
+  globals().deadline.on_timeout(std::move(explain));
 }
 
 }  // namespace softdpa::runtime

@@ -12,4 +12,9 @@ FindingSink& findings();
 /// Fails with bad_config if a SOFTDPA_* variable has a bad value.
 const Environment& environment();
 
+/// Has `explain` called, on a thread of ours, when the `timeout` setting is about to end the
+/// process. It raises findings about whatever is still waiting. It is kept for good, and must not
+/// throw.
+void on_timeout(std::function<void()> explain);
+
 }  // namespace softdpa::runtime

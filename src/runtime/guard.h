@@ -11,9 +11,15 @@
 #include "base/status.h"
 
 /// As a default argument, this describes the entry point that makes the call, and its caller.
-#define SOFTDPA_CALLER (::softdpa::HostCall{__builtin_FUNCTION(), __builtin_return_address(0)})
+#define SOFTDPA_CALLER ::softdpa::runtime::calling_entry_point()
 
 namespace softdpa::runtime {
+
+/// Behind SOFTDPA_CALLER. GCC names the wrong function if these are inside braces instead.
+inline HostCall calling_entry_point(const char* function = __builtin_FUNCTION(),
+                                    const void* return_address = __builtin_return_address(0)) {
+  return {function, return_address};
+}
 
 /// Reports the exception being handled, and gives its status.
 Status refuse_call(const HostCall& call) noexcept;

@@ -1,0 +1,109 @@
+#include "card/resources.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "base/text.h"
+#include "card/execution_units.h"
+
+namespace softdpa::card {
+namespace {
+
+struct Application {
+  std::string name;
+  YAML::Node fields;
+};
+
+bool is_one_of(const YAML::Node& key, std::string_view names) {
+  return std::ranges::count(split(names, " "), to_lower(key.Scalar())) != 0;
+}
+
+constexpr std::string_view eu_keys = "affinity_eus eus";
+constexpr std::string_view group_keys = "groups groups_ids group_ids eu_groups";
+
+/// An application is a map that lists EUs or groups, at any depth. Its name is in a field of its
+/// own, or else is the nearest key above it.
+void find_applications(const YAML::Node& node, const std::string& above, int& budget,
+                       std::vector<Application>& found) {
+  if (--budget < 0) fail(Status::invalid_value, "the resources file is too big, or holds itself");
+  if (node.IsSequence()) {
+    for (const YAML::Node& item : node) find_applications(item, above, budget, found);
+  } else if (node.IsMap()) {
+    std::string name = above;
+    bool has_resources = false;
+    for (const auto& field : node) {
+      if (is_one_of(field.first, "name app_name key")) name = field.second.Scalar();
+      has_resources |= is_one_of(field.first, eu_keys) || is_one_of(field.first, group_keys);
+    }
+    if (has_resources) return found.push_back({name, node});
+    for (const auto& field : node)
+      find_applications(field.second, field.first.Scalar(), budget, found);
+  }
+}
+
+/// From nothing, "1-4,8" or a list of such.
+EuSet read_ids(const YAML::Node& node) {
+  if (node.IsNull() || node.IsScalar()) return parse_eu_list(node.Scalar());
+  EuSet ids;
+  for (const auto& item : node) {
+    if (node.IsMap() || !item.IsScalar()) {
+      fail(Status::invalid_value, "line {} of the resources file should list numbers",
+           node.Mark().line + 1);
+    }
+    ids |= parse_eu_list(item.Scalar());
+  }
+  return ids;
+}
+
+std::vector<u32> ids_under(const YAML::Node& fields, std::string_view keys,
+                           std::string_view count_keys) {
+  EuSet ids;
+  for (const auto& field : fields) {
+    if (is_one_of(field.first, keys)) ids |= read_ids(field.second);
+  }
+  for (const auto& field : fields) {
+    if (is_one_of(field.first, count_keys) && parse_size(field.second.Scalar()) != ids.count()) {
+      fail(Status::invalid_value, "{} is '{}' in the resources file, which lists {}",
+           field.first.Scalar(), printable(field.second.Scalar()), ids.count());
+    }
+  }
+  std::vector<u32> list;
+  for (u32 id = 0; id < ids.size(); ++id) {
+    if (ids[id]) list.push_back(id);
+  }
+  return list;
+}
+
+YAML::Node application_named(std::string_view key, const YAML::Node& document) {
+  std::vector<Application> all;
+  int budget = 4096;
+  find_applications(document, "", budget, all);
+  if (std::ranges::count(all, key, &Application::name) > 1) {
+    fail(Status::invalid_value, "the resources file has '{}' twice", printable(key));
+  }
+  std::string names;
+  for (const Application& application : all) {
+    if (application.name == key) return application.fields;
+    names += (names.empty() ? "" : ", ") + printable(application.name);
+  }
+  fail(Status::not_found, "the resources file has no application '{}'; it has {}", printable(key),
+       names.empty() ? "none with affinity_EUs or groups" : names);
+}
+
+}  // namespace
+
+Resources parse_resources(std::string_view key, std::string_view text) {
+  while (text.ends_with('\0')) text.remove_suffix(1);
+  try {
+    const YAML::Node fields = application_named(key, YAML::Load(std::string(text)));
+    return {ids_under(fields, eu_keys, "number_of_affinity_eus"),
+            ids_under(fields, group_keys, "number_of_groups")};
+  } catch (const YAML::Exception& error) {
+    fail(Status::invalid_value, "line {} of the resources file is not YAML: {}",
+         error.mark.line + 1, printable(error.msg));
+  }
+}
+
+}  // namespace softdpa::card

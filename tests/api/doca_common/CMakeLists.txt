@@ -1,0 +1,1 @@
+softdpa_add_test(doca_common LIBRARIES doca_common doca_argp doca_rdma flexio)

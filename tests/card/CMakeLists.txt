@@ -1,0 +1,1 @@
+softdpa_add_test(card LIBRARIES softdpa_card)
