@@ -1,0 +1,1 @@
+softdpa_add_tool(doca_caps LIBRARIES softdpa_core doca_common doca_argp doca_rdma)

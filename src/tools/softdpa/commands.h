@@ -1,0 +1,13 @@
+// The subcommands. Each returns the exit status.
+#pragma once
+
+#include "options.h"
+
+namespace softdpa::tool {
+
+int run_command(const Options& options);
+int shell_command(const Options& options);
+int enter_command(const Options& options);
+int settings_command(const Options& options);
+
+}  // namespace softdpa::tool

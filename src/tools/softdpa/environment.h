@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/settings.h"
+#include "options.h"
+
+namespace softdpa::tool {
+
+/// Changes this process's environment into the one that the command gets: our folders first on each
+/// search path, and the options as SOFTDPA_* variables. Returns the settings that result. Fails if
+/// one is wrong, so that this is said once and before anything runs.
+Settings prepare_environment(const Options& options);
+
+}  // namespace softdpa::tool

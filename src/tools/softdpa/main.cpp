@@ -1,0 +1,39 @@
+#include <cstdio>
+
+#include "base/status.h"
+#include "commands.h"
+
+namespace softdpa::tool {
+namespace {
+
+int dispatch(const Options& options) {
+  switch (options.action) {
+    case Options::Action::run:
+      return run_command(options);
+    case Options::Action::shell:
+      return shell_command(options);
+    case Options::Action::enter:
+      return enter_command(options);
+    case Options::Action::settings:
+      return settings_command(options);
+    case Options::Action::exit:
+      break;
+  }
+  return options.status;
+}
+
+}  // namespace
+}  // namespace softdpa::tool
+
+int main(int argc, char** argv) {
+  using namespace softdpa;
+  try {
+    return tool::dispatch(tool::parse_options(argc, argv));
+  } catch (const std::exception& exception) {
+    std::fprintf(stderr, "softdpa: %s\n", exception.what());
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    const bool mistake = error != nullptr && (error->status() == Status::invalid_value ||
+                                              error->status() == Status::bad_config);
+    return mistake ? tool::usage_status : tool::failure_status;
+  }
+}

@@ -1,0 +1,118 @@
+#include "options.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/settings.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "base/version.h"
+
+namespace softdpa::tool {
+namespace {
+
+/// The settings that `run` has an option for, and what their values are called. Flags have none.
+const std::map<std::string_view, std::string> run_options{{"engine", "auto|interpreter|translated"},
+                                                          {"pcap", "FILE"},
+                                                          {"report", "FILE"},
+                                                          {"strict", ""},
+                                                          {"timeout", "SECONDS"}};
+
+void add_set_option(CLI::App& command, Options& options) {
+  const auto add = [&options](const std::string& pair) {
+    const size_t equals = pair.find('=');
+    if (equals == std::string::npos) {
+      throw CLI::ValidationError(fmt::format("--set takes KEY=VALUE, not '{}'", printable(pair)));
+    }
+    options.settings.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
+  };
+  command
+      .add_option_function<std::string>("--set", add, "Change a setting; see `softdpa settings`")
+      ->type_name("KEY=VALUE")
+      ->trigger_on_parse();
+}
+
+void add_run_options(CLI::App& command, Options& options) {
+  for (const SettingInfo& info : all_settings()) {
+    const auto row = run_options.find(info.key);
+    if (row == run_options.end()) continue;
+    const std::string key(info.key);
+    const std::string help(info.help);
+    const auto set = [&options, key](const std::string& value) {
+      options.settings.emplace_back(key, value);
+    };
+    if (row->second.empty()) {
+      command.add_flag_callback("--" + key, [set] { set("on"); }, help)->trigger_on_parse();
+    } else {
+      command.add_option_function<std::string>("--" + key, set, help)
+          ->type_name(row->second)
+          ->trigger_on_parse();
+    }
+  }
+}
+
+CLI::App& add_command(CLI::App& app, Options& options, Options::Action action,
+                      const std::string& name, const std::string& help) {
+  return *app.add_subcommand(name, help)->callback([&options, action] { options.action = action; });
+}
+
+void describe_commands(CLI::App& app, Options& options) {
+  using Action = Options::Action;
+  app.set_version_flag("--version",
+                       fmt::format("softdpa {} (DOCA API {})", version(), doca_api_version()));
+  app.require_subcommand(0, 1);
+
+  CLI::App& run = add_command(app, options, Action::run, "run",
+                              "Run a command and its children on softdpa's libraries");
+  add_run_options(run, options);
+  add_set_option(run, options);
+  run.prefix_command()->footer(
+      "Give the command last: softdpa run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+      "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");
+
+  CLI::App& shell = add_command(app, options, Action::shell, "shell",
+                                "Start a shell, or a command, that finds softdpa in /opt/mellanox");
+  add_set_option(shell, options);
+  shell.prefix_command()->footer("Give a command last: softdpa shell [OPTIONS] [-- COMMAND...]");
+
+  CLI::App& settings = add_command(app, options, Action::settings, "settings", "List the settings");
+  settings.add_flag("--markdown", options.markdown, "As the table of the manual");
+
+  add_command(app, options, Action::enter, "enter", "What `shell` runs inside its namespace")
+      .group("");
+}
+
+/// CLI11 leaves us the words from the first that it does not know: a command, or a wrong option.
+std::vector<std::string> command_of(const CLI::App& app, char** separator, char** end) {
+  std::vector<std::string> words = app.remaining(true);
+  if (!words.empty() && words[0].starts_with('-')) {
+    throw CLI::ValidationError(fmt::format("there is no option {}", printable(words[0])));
+  }
+  words.insert(words.end(), words.empty() && separator != end ? separator + 1 : separator, end);
+  return words;
+}
+
+}  // namespace
+
+Options parse_options(int argc, char** argv) {
+  Options options;
+  CLI::App app("Runs programs for NVIDIA's DPA with no card.", "softdpa");
+  describe_commands(app, options);
+  try {
+    char** const separator = std::find(argv, argv + argc, std::string_view("--"));
+    app.parse(static_cast<int>(separator - argv), argv);
+    options.command = command_of(app, separator, argv + argc);
+    if (options.action == Options::Action::exit) {
+      std::cerr << app.help();
+      return {.status = usage_status};
+    }
+    if (options.action == Options::Action::run && options.command.empty()) {
+      throw CLI::ValidationError("nothing to run; use softdpa run [OPTIONS] -- COMMAND");
+    }
+    return options;
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) std::cerr << "softdpa: ";
+    return {.status = app.exit(error) == 0 ? 0 : usage_status};
+  }
+}
+
+}  // namespace softdpa::tool

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace softdpa::tool {
+
+/// Exit statuses of our own. The last three are those of env(1) and timeout(1).
+inline constexpr int usage_status = 2;
+inline constexpr int findings_status = 66;
+inline constexpr int failure_status = 125;
+inline constexpr int cannot_execute_status = 126;
+inline constexpr int not_found_status = 127;
+
+struct Options {
+  enum class Action { exit, run, shell, enter, settings };
+
+  Action action = Action::exit;
+  int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
+  std::vector<std::pair<std::string, std::string>> settings;  ///< Keys and values, in order.
+  std::vector<std::string> command;
+  bool markdown = false;
+};
+
+Options parse_options(int argc, char** argv);
+
+}  // namespace softdpa::tool

@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <thread>
+
+#include "base/file.h"
+#include "base/status.h"
+#include "check/deadline.h"
+#include "child.h"
+#include "commands.h"
+#include "environment.h"
+
+namespace softdpa::tool {
+namespace {
+
+constexpr std::array all_levels{Level::error, Level::warning, Level::note};
+
+/// A report that is named on the command line holds this run alone. One that is inherited is
+/// shared.
+void start_report(const Options& options, const Settings& settings) {
+  const bool named = std::ranges::any_of(
+      options.settings, [](const auto& pair) { return find_setting(pair.first).key == "report"; });
+  if (named && !settings.report.empty()) write_file(settings.report, "");
+}
+
+void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {
+  const Nanoseconds limit = HostClock().now() + check::time_to_explain;
+  while (!tally.all_explained() && HostClock().now() < limit) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  fmt::print(stderr, "softdpa: timeout: ending the run after {} s\n", seconds);
+  child.end_all();
+}
+
+void print_summary(const check::Tally& tally) {
+  std::string counts;
+  for (const Level level : all_levels) {
+    const u64 count = tally.count(level);
+    if (count != 0)
+      counts += fmt::format(", {} {}{}", count, name_of(level), count == 1 ? "" : "s");
+  }
+  if (!counts.empty()) fmt::print(stderr, "softdpa: summary: {}\n", counts.substr(2));
+}
+
+}  // namespace
+
+int run_command(const Options& options) {
+  const Settings settings = prepare_environment(options);
+  start_report(options, settings);
+  std::optional<Nanoseconds> deadline;
+  if (settings.timeout > 0) {
+    deadline = HostClock().now() + Nanoseconds(static_cast<i64>(settings.timeout * 1e9));
+  }
+  const auto outer_run = check::Tally::inherit();
+  const auto tally = check::Tally::create(deadline);
+  setenv(check::Tally::variable, tally->address().c_str(), 1);
+
+  Child child(options.command, Child::Kind::command);
+  const std::optional<int> status = child.wait(deadline);
+  if (!status) end_at_timeout(child, *tally, settings.timeout);
+
+  for (const Level level : all_levels) {
+    if (outer_run) outer_run->add(level, tally->count(level));
+  }
+  print_summary(*tally);
+  if (!status) return check::timeout_status;
+  child.share_interruption();
+  return *status == 0 && tally->count(Level::error) > 0 ? findings_status : *status;
+}
+
+}  // namespace softdpa::tool
