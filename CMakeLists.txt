@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Flags)
 include(Prefix)
 include(Targets)
+include(DpaProgram)
 
 add_subdirectory(src)
 foreach(folder device samples)

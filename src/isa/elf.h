@@ -37,6 +37,7 @@ struct Symbol : AddressRange {
   std::string_view name;
   SymbolKind kind = SymbolKind::other;
   bool global = false;
+  bool entry_mark = false;  ///< Protected visibility, which is how annotations mark a function.
 };
 
 /// A stub, `ecall; ret`, that stands for the host service of that name.
@@ -53,7 +54,7 @@ class DeviceElf : Pinned {
 
   std::string_view bytes() const { return bytes_; }
 
-  /// Ascending and disjoint. The first starts at link_address, unless the program is empty.
+  /// Ascending, disjoint, and within max_program_bytes of link_address.
   std::span<const Segment> segments() const { return segments_; }
   /// The sections that hold instructions, ascending, each within an executable segment's bytes.
   std::span<const AddressRange> code() const { return code_; }
