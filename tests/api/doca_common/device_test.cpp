@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/version.h"
+#include "doca/device.h"
 #include "printed.h"
 
 namespace softdpa::test {
@@ -75,6 +76,15 @@ TEST(Device, IsClosedAsOftenAsItWasOpened) {
   EXPECT_EQ(doca_dev_close(device), DOCA_SUCCESS);
   EXPECT_EQ(doca_dev_close(device), DOCA_ERROR_INVALID_VALUE);
   EXPECT_EQ(doca_dev_as_devinfo(device), nullptr);
+}
+
+TEST(Device, StaysOpenWhileSomethingUsesIt) {
+  doca_dev* const device = open_nth_device(0);
+  auto use = std::make_unique<doca::Use>(live(device).users(), "test object");
+  EXPECT_THAT(printed_by([&] { EXPECT_EQ(doca_dev_close(device), DOCA_ERROR_IN_USE); }).err,
+              HasSubstr("lifecycle: doca_dev_close: mlx5_0 is still used by a test object"));
+  use.reset();
+  EXPECT_EQ(doca_dev_close(device), DOCA_SUCCESS);
 }
 
 TEST(Device, BadArgumentsAreRefusedAndExplained) {
