@@ -42,6 +42,7 @@ std::string text_of_value(const Param& param, const Json& value) {
          value.is_null() ? "null" : fmt::format("of type {}", value.type_name()));
   }
   std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+  if (value.is_number_float() && text.ends_with(".0")) text.resize(text.size() - 2);
   if (text.find('\0') != std::string::npos) {
     fail(Status::invalid_value, "\"{}\" holds a zero byte", param.long_name);
   }

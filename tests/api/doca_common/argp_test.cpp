@@ -118,7 +118,7 @@ TEST_F(Argp, ReadsJsonAsPeopleWriteIt) {
   int level = 0;
   EXPECT_EQ(doca_argp_get_log_level(&level), DOCA_SUCCESS);
   EXPECT_EQ(level, DOCA_LOG_LEVEL_DEBUG);
-  EXPECT_EQ(parse_json(R"({"name": "file", "count": 1})", {"--name", "line"}), "[1][line]");
+  EXPECT_EQ(parse_json(R"({"name": "file", "count": 1.0})", {"--name", "line"}), "[1][line]");
 }
 
 TEST_F(Argp, NamesMistakesInJson) {
