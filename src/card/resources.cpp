@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -25,22 +26,31 @@ constexpr std::string_view group_keys = "groups groups_ids group_ids eu_groups";
 
 /// An application is a map that lists EUs or groups, at any depth. Its name is in a field of its
 /// own, or else is the nearest key above it.
-void find_applications(const YAML::Node& node, const std::string& above, int& budget,
-                       std::vector<Application>& found) {
-  if (--budget < 0) fail(Status::invalid_value, "the resources file is too big, or holds itself");
-  if (node.IsSequence()) {
-    for (const YAML::Node& item : node) find_applications(item, above, budget, found);
-  } else if (node.IsMap()) {
-    std::string name = above;
+std::vector<Application> find_applications(const YAML::Node& document) {
+  constexpr size_t max_nodes = 65536;  // With aliases, a short file can be endless.
+  std::vector<Application> found;
+  std::deque<Application> places{{"", document}};
+  for (size_t next = 0; next < places.size(); ++next) {
+    if (places.size() > max_nodes) {
+      fail(Status::invalid_value, "the resources file is too big, or holds itself");
+    }
+    auto [name, node] = places[next];
+    if (node.IsSequence()) {
+      for (const YAML::Node& item : node) places.push_back({name, item});
+    }
+    if (!node.IsMap()) continue;
     bool has_resources = false;
     for (const auto& field : node) {
       if (is_one_of(field.first, "name app_name key")) name = field.second.Scalar();
       has_resources |= is_one_of(field.first, eu_keys) || is_one_of(field.first, group_keys);
     }
-    if (has_resources) return found.push_back({name, node});
-    for (const auto& field : node)
-      find_applications(field.second, field.first.Scalar(), budget, found);
+    if (has_resources) {
+      found.push_back({name, node});
+    } else {
+      for (const auto& field : node) places.push_back({field.first.Scalar(), field.second});
+    }
   }
+  return found;
 }
 
 /// From nothing, "1-4,8" or a list of such.
@@ -77,9 +87,7 @@ std::vector<u32> ids_under(const YAML::Node& fields, std::string_view keys,
 }
 
 YAML::Node application_named(std::string_view key, const YAML::Node& document) {
-  std::vector<Application> all;
-  int budget = 4096;
-  find_applications(document, "", budget, all);
+  const std::vector<Application> all = find_applications(document);
   if (std::ranges::count(all, key, &Application::name) > 1) {
     fail(Status::invalid_value, "the resources file has '{}' twice", printable(key));
   }
