@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "base/version.h"
 #include "check/deadline.h"
+#include "isa/debug_info.h"
 #include "runtime/logging.h"
 
 namespace softdpa::runtime {
@@ -47,9 +48,7 @@ struct Globals {
   ProcessSettings settings;
   HostClock clock;
   std::unique_ptr<check::Tally> tally = check::Tally::inherit();
-  check::Reporter reporter{
-      settings, [](const void* address) { return SourceFrame{fmt::format("{}", address)}; },
-      tally.get()};
+  check::Reporter reporter{settings, isa::host_frame, tally.get()};
   check::Deadline deadline{settings.timeout, tally.get(), reporter};
   Environment environment{settings, clock, logs().log, reporter};
 };

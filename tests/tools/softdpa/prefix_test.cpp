@@ -21,7 +21,9 @@ TEST(Prefix, WorksAfterBeingMoved) {
   EXPECT_THAT(outcome.out,
               testing::EndsWith("[main] built for the host\n" +
                                 canonical(folder / "moved/tools/doca_caps").string() + "\n"));
-  EXPECT_THAT(outcome.err, testing::StartsWith("softdpa: note: lifecycle: doca_argp_destroy: "));
+  EXPECT_EQ(outcome.err,
+            "softdpa: note: lifecycle: doca_argp_destroy: doca_argp_init must come first\n"
+            "  at        doca_argp_destroy  user.c:15\n");
 }
 
 TEST(Prefix, ToolsGiveTheirVersionsAndSettings) {
