@@ -18,6 +18,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h> /* Programs count on getting it from here. */
 
 #ifdef __cplusplus
 extern "C" {

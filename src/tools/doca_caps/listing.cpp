@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "doca/device.h"
+#include "runtime/environment.h"
 
 namespace softdpa::caps {
 namespace {
@@ -30,6 +31,20 @@ void print_common(const doca_devinfo* device) {
   print_flag("rep_filter_emulated", doca_devinfo_rep_cap_is_filter_emulated_supported);
 }
 
+void print_dpa(const doca_devinfo* device) {
+  const card::ExecutionUnits& eus = live(device).card().eus();
+  const Settings& settings = runtime::environment().settings;
+  print_support("dpa", eus.count() > 0);
+  print_field(2, "max_kernel_time_alive", settings.watchdog);
+  print_field(2, "max_threads_per_kernel", settings.kernel_threads);
+  print_field(2, "num_cores", card::ExecutionUnits::cores);
+  print_field(2, "num_eus_per_core", card::ExecutionUnits::per_core);
+  print_field(2, "num_eus_available", eus.count());
+  for (const card::EuGroup& group : eus.groups()) {
+    print_field(2, fmt::format("eu_group_{}", group.id), card::to_string(group.eus));
+  }
+}
+
 void print_rdma(const doca_devinfo* device) {
   print_support("task_send", doca_rdma_cap_task_send_is_supported(device) == DOCA_SUCCESS);
 }
@@ -40,7 +55,7 @@ struct Library {
 };
 
 constexpr std::array libraries{Library{"common", print_common}, Library{"argp", nullptr},
-                               Library{"rdma", print_rdma}};
+                               Library{"dpa", print_dpa}, Library{"rdma", print_rdma}};
 
 }  // namespace
 

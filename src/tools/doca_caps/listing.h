@@ -1,4 +1,4 @@
-// What doca_caps prints. Capabilities come from the public calls, so they are what a program sees.
+// What doca_caps prints.
 #pragma once
 
 #include <doca_dev.h>

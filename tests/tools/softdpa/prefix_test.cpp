@@ -23,7 +23,7 @@ TEST(Prefix, WorksAfterBeingMoved) {
                                 canonical(folder / "moved/tools/doca_caps").string() + "\n"));
   EXPECT_EQ(outcome.err,
             "softdpa: note: lifecycle: doca_argp_destroy: doca_argp_init must come first\n"
-            "  at        doca_argp_destroy  user.c:15\n");
+            "  at        doca_argp_destroy  user.c:16\n");
 }
 
 TEST(Prefix, ToolsGiveTheirVersionsAndSettings) {
@@ -31,6 +31,18 @@ TEST(Prefix, ToolsGiveTheirVersionsAndSettings) {
               testing::MatchesRegex("softdpa [0-9.]+ .DOCA API 3.5.0.\n"));
   const std::string listed = softdpa({"settings"}).out;
   for (const SettingInfo& info : all_settings()) EXPECT_THAT(listed, HasSubstr(info.variable()));
+}
+
+TEST(Prefix, TheManualListsTheSettingsAsTheyAre) {
+  EXPECT_TRUE(read_file(in_source("docs/settings.md"))
+                  .ends_with("\n" + softdpa({"settings", "--markdown"}).out))
+      << "docs/settings.md is out of date: run scripts/update-docs";
+}
+
+TEST(DocaCaps, DescribesTheDpaAsItIsSet) {
+  EXPECT_THAT(
+      softdpa({"run", "--set", "eus=8", "--set", "eu_groups=2-3", "doca_caps", "--lib", "dpa"}).out,
+      testing::ContainsRegex("dpa +supported\n.*num_eus_available +8\n +eu_group_1 +2-3\n"));
 }
 
 TEST(DocaCaps, ListsWhatTheSideHas) {

@@ -97,7 +97,8 @@ Outcome outcome_of_hang(Command command) {
   for (double seconds = 0.2;; seconds *= 3) {
     command.environment["SOFTDPA_TIMEOUT"] = std::to_string(seconds);
     Outcome outcome = run(command);
-    if (outcome.status != 124 || !outcome.out.empty() || seconds > 30) return outcome;
+    const bool hung = !outcome.out.empty() && outcome.err.find("stuck") != std::string::npos;
+    if (outcome.status != 124 || hung || seconds > 30) return outcome;
   }
 }
 
