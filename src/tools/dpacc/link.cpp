@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "build.h"
 #include "generated_code.h"
+#include "stack_check.h"
 
 namespace softdpa::dpacc {
 namespace {
@@ -180,6 +181,7 @@ Program link_program(Build& build, const LinkInputs& inputs) {
 
   for (const Variant& variant : linker.variants()) {
     const isa::DeviceElf elf(read_file(variant.elf));
+    warn_about_stacks(elf, program.entries, build.runner);
     const auto index = std::ranges::find(program.elfs, elf.bytes()) - program.elfs.begin();
     if (index == std::ssize(program.elfs)) program.elfs.emplace_back(elf.bytes());
     for (const std::string& target : variant.targets) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "entries.h"
+
+namespace softdpa::dpacc {
+
+/// Warns of each entry with a chain of direct calls that needs more stack than a card has. It
+/// counts nothing for recursion, alloca and calls through pointers, so its figure is a lower bound.
+void warn_about_stacks(const isa::DeviceElf& elf, const std::vector<Entry>& entries,
+                       Runner& runner);
+
+}  // namespace softdpa::dpacc
