@@ -28,8 +28,8 @@ std::optional<u64> frame_address(const FrameState& state, bool dynamic, const Cu
 
 std::optional<u64> entry_value(const SavedRegister& saved, std::optional<u64> current, u64 cfa,
                                const ReadWord& read) {
-  if (saved.in_place && current) return current;
-  return saved.slot ? read(cfa + *saved.slot) : std::nullopt;
+  if (saved.slot) return read(cfa + *saved.slot);
+  return saved.in_place ? current : std::nullopt;
 }
 
 }  // namespace

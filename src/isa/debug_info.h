@@ -24,7 +24,7 @@ struct StackFrame {
   u64 size() const { return cfa - sp; }
 };
 
-/// Reads 8 bytes of guest memory, or gives nothing. It must allow the stack below sp.
+/// Reads 8 bytes of guest memory, or gives nothing.
 using ReadWord = std::function<std::optional<u64>(u64 address)>;
 
 /// Costs nothing until it is first asked. Safe from any thread. Damaged or missing debug

@@ -27,10 +27,13 @@ struct Path {
   std::optional<i64> fp_slot;
 
   FrameState state() const {
+    const auto if_held = [&](std::optional<i64> slot) {
+      return slot >= registers[sp].stack_offset() ? slot : std::nullopt;
+    };
     return {registers[sp].stack_offset(),
             registers[frame_pointer].stack_offset(),
-            {registers[ra].what == Known::entry_ra, ra_slot},
-            {registers[frame_pointer].what == Known::entry_fp, fp_slot}};
+            {registers[ra].what == Known::entry_ra, if_held(ra_slot)},
+            {registers[frame_pointer].what == Known::entry_fp, if_held(fp_slot)}};
   }
 
   u64 depth() const {

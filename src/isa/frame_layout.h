@@ -18,7 +18,7 @@ inline constexpr int frame_pointer = 8;  // s0
 
 /// Where the value is that a register had when the function was entered.
 struct SavedRegister {
-  bool in_place = true;
+  bool in_place = true;  ///< On one path at least. On all of them, if it has no slot.
   std::optional<i64> slot;
 };
 

@@ -96,7 +96,9 @@ class Linker {
       variant.objects += words;
       if (!is_bitcode(object)) variant.native_objects += words;
     }
-    source_names_.emplace_back(variant.lto_object, "link-time optimised code");
+    for (const std::string& path : {variant.lto_object.string(), variant.elf.string() + ".lto.o"}) {
+      source_names_.emplace_back(path, "link-time optimised code");
+    }
     return variant;
   }
 

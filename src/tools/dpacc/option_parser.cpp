@@ -51,7 +51,10 @@ Match match_option(std::span<const Option> options, const std::string& word) {
     return {*option, word.substr(equals + 1)};
   }
   const Option* const letter = find_option(options, word.substr(1, 1));
-  if (letter == nullptr || letter->value.empty()) fail_unknown(options, word.substr(0, equals));
+  // A mistyped -options must not pass for -o with a value.
+  if (letter == nullptr || letter->value.empty() ||
+      (word[1] == 'o' && word.find_first_of("./") >= equals))
+    fail_unknown(options, word.substr(0, equals));
   return {*letter, word.substr(2)};
 }
 

@@ -98,8 +98,10 @@ void Runner::show(const std::string& text) {
 
 void Runner::diagnose(const SourceFrame& place, std::string_view severity,
                       std::string_view message) {
-  const std::string where =
-      place.file.empty() ? "dpacc" : fmt::format("{}:{}", place.file, place.line);
+  std::error_code ignored;
+  const std::string here = std::filesystem::current_path(ignored).string() + "/";
+  const std::string file = place.file.substr(place.file.starts_with(here) ? here.size() : 0);
+  const std::string where = file.empty() ? "dpacc" : fmt::format("{}:{}", file, place.line);
   show(fmt::format("{}: {}: {}\n", where, severity, message));
 }
 

@@ -91,8 +91,15 @@ Words Toolchain::compiler(std::string_view target, const Words& user_flags) cons
 
 Words Toolchain::link_flags() const {
   // An entry point of 0 stands for none: the runtime calls functions by name.
-  return {"-static", "--gc-sections", "--entry=0", "--error-limit=10",
-          "-mllvm",  no_outlining,    "-T",        prefix_ / "lib/dpa/dpa.ld"};
+  return {"-static",
+          "--gc-sections",
+          "--discard-locals",
+          "--entry=0",
+          "--error-limit=10",
+          "-mllvm",
+          no_outlining,
+          "-T",
+          prefix_ / "lib/dpa/dpa.ld"};
 }
 
 Words Toolchain::default_libraries() const {
