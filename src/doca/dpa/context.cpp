@@ -1,0 +1,143 @@
+#include "doca/dpa/context.h"
+
+namespace softdpa::doca {
+namespace {
+
+constexpr u64 max_launch_threshold = 254;
+
+}  // namespace
+
+void DpaCore::require_alive() const {
+  if (machine.inherited)
+    fail(Status::bad_state, "the DPA context was made before a fork; the child must make its own");
+  if (destroyed) fail(Status::bad_state, "its DPA context was destroyed first");
+}
+
+const std::shared_ptr<dpa::Process>& DpaCore::started() const {
+  require_alive();
+  if (!process)
+    fail(Status::bad_state, "the DPA context is not started; call doca_dpa_start first");
+  return process;
+}
+
+const std::shared_ptr<dpa::Process>& DpaCore::running() const {
+  if (started()->has_crashed())
+    fail(Status::bad_state, "the DPA context had a fatal error, and can only be torn down");
+  return process;
+}
+
+dpa::Job DpaCore::job_for(dpa::Role role, dpa::Stub function, va_list* arguments) const {
+  const dpa::Program& program = running()->program();
+  const size_t index = app->find(
+      function, role == dpa::Role::rpc ? isa::FunctionKind::rpc : isa::FunctionKind::global,
+      machine.environment.findings);
+  dpa::Job job{.role = role, .function = &program.function(index), .origin = current_host_call()};
+  if (arguments != nullptr)
+    job.arguments = std::make_shared<std::vector<u8>>(app->pack(index, arguments));
+  return job;
+}
+
+DeviceHandle::~DeviceHandle() {
+  const std::shared_ptr<dpa::Process> process = process_.lock();
+  if (process && !process->machine().inherited) process->objects().remove(value_);
+}
+
+DpaObject::DpaObject(const Dpa& context) : core_(context.core()) {
+  core_->require_alive();
+}
+
+Dpa::Dpa(dpa::Machine& machine, Device& device)
+    : core_(std::make_shared<DpaCore>(machine)), device_(device) {
+  if (!offers_dpa(device.function())) {
+    fail(Status::not_supported,
+         "{} is no physical function: make the DPA context on one, and extend it with "
+         "doca_dpa_device_extend",
+         device.function().name);
+  }
+}
+
+Dpa::Dpa(Dpa& base, Device& device) : core_(base.core_), device_(device) {
+  if (base.is_extension())
+    fail(Status::bad_state, "the context is itself an extension; extend its base");
+  running();
+  extends_.emplace(*core_);
+}
+
+DpaCore& Dpa::configure() {
+  core_->require_alive();
+  if (core_->process)
+    fail(Status::bad_state, "the DPA context is started; make this call before doca_dpa_start");
+  return *core_;
+}
+
+void Dpa::set_log_level(int level) {
+  if (is_extension()) fail(Status::not_permitted, "an extension has the log level of its base");
+  using enum LogLevel;
+  for (const LogLevel known : {off, error, warning, info, debug}) {
+    if (static_cast<int>(known) != level) continue;
+    configure().output.log_level = known;
+    return;
+  }
+  fail(Status::invalid_value, "{} is no DOCA_DPA_DEV_LOG_LEVEL", level);
+}
+
+void Dpa::start() {
+  if (is_extension()) return;
+  core_->require_alive();
+  if (core_->process) fail(Status::bad_state, "the DPA context is already started");
+  if (!core_->app)
+    fail(Status::bad_state, "the DPA context has no program; call doca_dpa_set_app first");
+  core_->process = dpa::Process::create(core_->machine, core_->app->image(), core_->output);
+}
+
+void Dpa::stop() {
+  core_->require_alive();
+  if (is_extension() || !core_->process) return;
+  core_->dependents.require_none("the DPA context");
+  halt();
+}
+
+void Dpa::destroy() {
+  core_->require_alive();
+  if (!is_extension()) {
+    core_->contexts.require_none("the DPA context");
+    halt();
+    core_->destroyed = true;
+  }
+  delete this;
+}
+
+void Dpa::halt() {
+  if (core_->process) core_->process->halt();
+  handle_.reset();
+  core_->process.reset();
+}
+
+u64 Dpa::device_handle() {
+  const std::shared_ptr<dpa::Process>& process = running();
+  if (!handle_)
+    handle_.emplace(process,
+                    std::make_shared<dpa::DeviceChoice>(dpa::DeviceChoice{device_.function()}));
+  return handle_->value();
+}
+
+u64 Dpa::call(dpa::Stub rpc, va_list* arguments) const {
+  return dpa::call(running(), core_->job_for(dpa::Role::rpc, rpc, arguments));
+}
+
+void Dpa::launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, va_list* arguments) const {
+  const u64 max_ranks = core_->machine.environment.settings.kernel_threads;
+  if (ranks == 0 || ranks > max_ranks) {
+    fail(Status::invalid_value,
+         "a launch takes 1 to {} threads (the kernel_threads setting), not {}", max_ranks, ranks);
+  }
+  if (request.wait && request.threshold > max_launch_threshold) {
+    fail(Status::invalid_value, "the wait threshold is {}, and a card takes at most {}",
+         request.threshold, max_launch_threshold);
+  }
+  request.job = core_->job_for(dpa::Role::launched, kernel, arguments);
+  request.job.ranks = ranks;
+  dpa::launch(running(), std::move(request));
+}
+
+}  // namespace softdpa::doca

@@ -1,0 +1,229 @@
+#include "dpa/activation.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dpa/diagnosis.h"
+
+namespace softdpa::dpa {
+namespace {
+
+using engine::Activity;
+using engine::Stop;
+
+// Quanta, in instructions. They start short, so that a spinner is found before it has cost much,
+// and grow, so that a worker pays little for being watched.
+constexpr i64 first_quantum = 4 * KiB;
+constexpr i64 quantum_after_spinning = 512;
+constexpr i64 polling_quantum = 4 * KiB;
+constexpr i64 full_quantum = 256 * KiB;
+constexpr i64 service_cost = 128;
+
+// How many instructions a probe may watch. Now and then one is long enough for a long lap.
+constexpr int short_probe = 64;
+constexpr int long_probe = 2048;
+constexpr u64 long_probe_period = 64;
+
+}  // namespace
+
+std::shared_ptr<Activation> Activation::create(std::shared_ptr<Process> process, Job job,
+                                               OnEnd on_end) {
+  auto activation =
+      std::make_shared<Activation>(std::move(process), std::move(job), std::move(on_end));
+  // It ends in its first slice, not here, so that the caller may hold locks that on_end takes.
+  if (!activation->process_->enrol(activation)) activation->cancelled_ = true;
+  return activation;
+}
+
+Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
+    : process_(std::move(process)),
+      job_(std::move(job)),
+      created_(process_->machine().environment.clock.now()),
+      on_end_(std::move(on_end)),
+      quantum_(first_quantum) {}
+
+Slice Activation::run() {
+  std::unique_lock lock(slice_mutex_);
+  const u64 retired = hart_.retired;
+  Aftermath after;
+  if (cancelled_ || process_->has_crashed()) {
+    after.ending = Ending::cancelled;
+  } else if (stack_ == 0 && !set_up_stack()) {
+    after.crash = Finding{Rule::thread_limit,
+                          fmt::format("there is no memory left for the stack of {}", name())};
+  } else {
+    if (activity_ != Activity::waiting) run_quantum(after);
+    if (!after.is_final()) probe(after);
+  }
+  if (after.is_final()) activity_ = Activity::working;
+  waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
+  const Slice slice{!after.is_final(), activity_, hart_.retired - retired};
+  lock.unlock();
+
+  if (after.crash) process_->crash(*after.crash);
+  if (after.ending) end(*after.ending);
+  if (after.block) {
+    blocked_ = true;
+    after.block->counter->when(
+        after.block->condition, process_.get(),
+        [self = shared_from_this()](bool reached) { self->resume(reached); });
+  }
+  return slice;
+}
+
+// Once the condition has held, the wait is over, whatever the counter does next. Otherwise the
+// service runs again, and finds out what became of the counter.
+void Activation::resume(bool reached) {
+  if (reached) {
+    const std::lock_guard lock(slice_mutex_);
+    finish_service();
+  }
+  blocked_ = false;
+  process_->machine().scheduler.submit(shared_from_this());
+}
+
+bool Activation::set_up_stack() {
+  stack_ = process_->take_stack().value_or(0);
+  if (stack_ == 0) return false;
+  const u64 top = stack_ + align_up(isa::stack_bytes, 16);
+  hart_.stack_low = top - isa::stack_bytes;
+  hart_.x[isa::sp] = top;
+  hart_.x[isa::ra] = engine::exit_address;
+  hart_.x[isa::a0] = job_.arguments ? top : job_.argument;
+  hart_.pc = job_.arguments ? job_.function->thunk : job_.function->function;
+  if (job_.arguments) std::ranges::copy(*job_.arguments, process_->memory().host(top));
+  return true;
+}
+
+void Activation::run_quantum(Aftermath& after) {
+  const engine::Engine& engine = process_->program().engine();
+  for (i64 budget = activity_ == Activity::polling ? polling_quantum : quantum_;
+       budget > 0 && !after.is_final() && !after.yielded;) {
+    const u64 retired = hart_.retired;
+    handle(engine.run(hart_, process_->memory(), budget), after);
+    budget -= static_cast<i64>(hart_.retired - retired) + service_cost;
+  }
+}
+
+void Activation::probe(Aftermath& after) {
+  const engine::Engine& engine = process_->program().engine();
+  const bool was_spinning = activity_ != Activity::working;
+  const bool is_long = activity_ == Activity::waiting ||
+                       (quantum_ == full_quantum && full_quanta_++ % long_probe_period == 0);
+  engine::SpinProbe watch(hart_, process_->memory(), engine.code(),
+                          is_long ? long_probe : short_probe);
+  std::optional<Activity> verdict;
+  while (!(verdict = watch.observe())) {
+    const Stop stop = engine.step(hart_, process_->memory());
+    if (!handle(stop, after) || after.is_final()) break;
+    if (stop == Stop::service) watch.note_poll();
+  }
+  activity_ = verdict.value_or(Activity::working);
+  quantum_ = was_spinning ? quantum_after_spinning : std::min(4 * quantum_, full_quantum);
+}
+
+bool Activation::handle(Stop stop, Aftermath& after) {
+  if (stop == Stop::service) return call_service(after);
+  if (stop == Stop::returned) after.ending = Ending::returned;
+  if (stop == Stop::fault) after.crash = located(diagnose_fault(*process_, hart_, name()));
+  return true;
+}
+
+bool Activation::call_service(Aftermath& after) {
+  const Service service = process_->program().service_at(hart_.pc);
+  if (service == nullptr) {
+    hart_.fault = {engine::FaultKind::illegal_instruction};
+    return handle(Stop::fault, after);
+  }
+  try {
+    const Reply reply = service(*this);
+    hart_.x[isa::a0] = reply.value;
+    after.ending = reply.ending;
+    after.block = reply.block;
+    after.yielded = reply.yields;
+    if (!reply.block) finish_service();
+    return reply.only_looked;
+  } catch (const DeviceError& error) {
+    after.crash = located(error.finding);
+    return false;
+  }
+}
+
+void Activation::finish_service() {
+  hart_.pc += process_->program().engine().code().at(hart_.pc).length;
+  ++hart_.retired;
+}
+
+void Activation::cancel() {
+  cancelled_ = true;
+  end(Ending::cancelled);
+}
+
+void Activation::end(Ending ending) {
+  std::unique_lock lock(slice_mutex_);
+  const OnEnd on_end = std::exchange(on_end_, nullptr);
+  if (!on_end) return;
+  const u64 result = hart_.x[isa::a0];
+  if (stack_ != 0) process_->return_stack(stack_);
+  lock.unlock();
+  // What it sets going is enrolled before it is withdrawn, so that teardown never sees a false
+  // calm.
+  on_end(ending, result);
+  process_->withdraw(*this);
+}
+
+bool Activation::is_settled() const {
+  const Environment& environment = process_->machine().environment;
+  // The first of two verdicts may predate disturb().
+  return cancelled_ || blocked_ || waiting_slices_ >= 2 ||
+         environment.clock.now() - created_ > std::chrono::seconds(environment.settings.watchdog);
+}
+
+std::string Activation::name() const {
+  switch (job_.role) {
+    case Role::rpc:
+      return "RPC " + job_.function->name;
+    case Role::launched:
+      return fmt::format("rank {} of kernel {}", job_.rank, job_.function->name);
+    case Role::thread:
+      break;
+  }
+  return fmt::format("DPA thread {}", job_.thread_id);
+}
+
+u64 Activation::argument(int index) const {
+  if (index < isa::argument_registers) return hart_.x[isa::a0 + index];
+  const u64 address = hart_.x[isa::sp] + sizeof(u64) * (index - isa::argument_registers);
+  return engine::load_racy<u64>(
+      reinterpret_cast<u64>(access(address, sizeof(u64), engine::Access::read)));
+}
+
+u8* Activation::access(u64 address, u64 size, engine::Access access) const {
+  if (!process_->memory().allows(address, size, access))
+    throw DeviceError(diagnose_access(*process_, {address, size}, access, name()));
+  return process_->memory().host(address);
+}
+
+void Activation::warn(Finding finding) const {
+  if (process_->is_first(finding.rule, hart_.x[isa::ra] ^ hart_.pc << 32)) {
+    process_->machine().environment.findings.raise(located(std::move(finding)));
+  }
+}
+
+Finding Activation::located(Finding finding) const {
+  add_backtrace(finding, *process_, hart_);
+  return finding.add(job_.role == Role::thread ? "thread" : "started", job_.origin);
+}
+
+void let_settle(Machine& machine,
+                const std::function<std::vector<std::shared_ptr<Activation>>()>& current) {
+  using namespace std::chrono_literals;
+  for (const std::shared_ptr<Activation>& activation : current()) activation->disturb();
+  for (auto pause = 10us; !std::ranges::all_of(current(), &Activation::is_settled);
+       pause = std::min(2 * pause, 1000us)) {
+    machine.scheduler.poke();
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+}  // namespace softdpa::dpa

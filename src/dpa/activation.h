@@ -1,0 +1,104 @@
+#pragma once
+
+#include <functional>
+
+#include "dpa/process.h"
+
+namespace softdpa::dpa {
+
+/// The three kinds of device code.
+enum class Role { rpc, launched, thread };
+
+/// What to run.
+struct Job {
+  Role role;
+  const Program::Function* function;
+  /// The block for the function's thunk. Without one, the function itself is called with
+  /// `argument`.
+  std::shared_ptr<const std::vector<u8>> arguments;
+  u64 argument = 0;
+  u32 rank = 0;
+  u32 ranks = 1;
+  u32 thread_id = 0;
+  u64 local_storage = 0;
+  HostCall origin;  ///< The call that launched it, or made its thread.
+};
+
+/// One run of a device function, from its entry until it gives up its EU and its stack.
+class Activation final : public Task, public std::enable_shared_from_this<Activation> {
+ public:
+  /// Called exactly once, with no lock held. `result` is a0.
+  using OnEnd = std::function<void(Ending ending, u64 result)>;
+
+  /// Makes one, for the caller to give to the scheduler. If the process has ended, so has it.
+  static std::shared_ptr<Activation> create(std::shared_ptr<Process> process, Job job,
+                                            OnEnd on_end);
+
+  Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end);
+
+  Slice run() override;
+  /// Ends it. On return it executes nothing more.
+  void cancel();
+
+  /// Forgets that it was seen to be waiting, since what it waits for may have changed.
+  void disturb() { waiting_slices_ = 0; }
+  /// Whether it can go no further by itself, or has had the time that a card's watchdog allows.
+  bool is_settled() const;
+
+  // For services, which run inside its slices.
+
+  Process& process() const { return *process_; }
+  const Job& job() const { return job_; }
+  /// For reports: "RPC f", "rank 3 of kernel f" or "thread 2".
+  std::string name() const;
+  u64 argument(int index) const;
+  /// A pointer to guest memory. Throws a DeviceError if the access is not allowed.
+  u8* access(u64 address, u64 size, engine::Access access) const;
+  /// Raises a finding, with a backtrace, once for each place that calls.
+  void warn(Finding finding) const;
+
+ private:
+  /// What a slice leaves to be done after its lock is released.
+  struct Aftermath {
+    std::optional<Ending> ending;
+    std::optional<Finding> crash;
+    std::optional<Block> block;
+    bool yielded =
+        false;  ///< That ends the quantum, and the probe sees if it is a loop's only work.
+
+    bool is_final() const { return ending || crash || block; }
+  };
+
+  bool set_up_stack();
+  void run_quantum(Aftermath& after);
+  void probe(Aftermath& after);
+  /// Acts on an engine's stop. False if a service ran that changed something.
+  bool handle(engine::Stop stop, Aftermath& after);
+  bool call_service(Aftermath& after);
+  void finish_service();
+  void resume(bool reached);
+  Finding located(Finding finding) const;
+  void end(Ending ending);
+
+  const std::shared_ptr<Process> process_;
+  const Job job_;
+  const Nanoseconds created_;
+
+  std::mutex slice_mutex_;  ///< Held while it executes, and guards all below but the atomics.
+  OnEnd on_end_;            ///< Empty once it has ended.
+  engine::Hart hart_;
+  u64 stack_ = 0;
+  engine::Activity activity_ = engine::Activity::working;
+  i64 quantum_;
+  u64 full_quanta_ = 0;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> blocked_ = false;
+  std::atomic<u32> waiting_slices_ = 0;
+};
+
+/// Waits until all of `current()` are settled. Teardown does this first, so that a kernel that has
+/// just told the host that it is done can still finish.
+void let_settle(Machine& machine,
+                const std::function<std::vector<std::shared_ptr<Activation>>()>& current);
+
+}  // namespace softdpa::dpa

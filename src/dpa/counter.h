@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <mutex>
+#include <string>
+
+#include "dpa/scheduler.h"
+
+namespace softdpa::dpa {
+
+struct Condition {
+  enum class Relation { greater, at_least, equal, unequal };
+
+  Relation relation;
+  u64 operand;
+  u64 mask = ~u64{0};
+
+  bool holds(u64 value) const;
+};
+
+/// The 64-bit value behind a sync event, and whoever waits for it. Safe from any thread.
+class Counter : Pinned {
+ public:
+  static constexpr const char* kind = "sync event";
+
+  /// Called once, with no lock held: with true when the condition holds, or with false if it has
+  /// become clear that it never will.
+  using Callback = std::function<void(bool reached)>;
+
+  u64 value() const { return value_.load(std::memory_order_acquire); }
+  void set(u64 value);
+  /// Gives the value from before.
+  u64 add(u64 addend);
+
+  /// Calls back at once if the answer is known. `owner` is for forget().
+  void when(const Condition& condition, const void* owner, Callback callback);
+  /// Blocks, helping the scheduler meanwhile. Fails with bad_state if the counter is abandoned.
+  void wait(const Condition& condition, Scheduler& scheduler);
+
+  /// Ends the waits of one owner.
+  void forget(const void* owner);
+  /// Ends every wait, now and later, whose condition does not hold. `reason` tells a host why.
+  void abandon(std::string reason);
+
+ private:
+  struct Waiter {
+    Condition condition;
+    const void* owner;
+    Callback callback;
+  };
+
+  using Lock = std::unique_lock<std::mutex>;
+
+  void store(Lock lock, u64 value);
+  void release_if(Lock lock, bool reached, const std::function<bool(const Waiter&)>& chosen);
+
+  std::atomic<u64> value_ = 0;
+  std::mutex mutex_;
+  std::list<Waiter> waiters_;
+  std::string abandoned_because_;
+};
+
+}  // namespace softdpa::dpa

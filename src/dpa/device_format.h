@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace softdpa::dpa {
+
+class Activation;
+
+/// Formats as printf does, for a device call whose argument `format_index` is the format. Strings
+/// are read with the checks of any access. %n and what C does not define are copied as they stand.
+std::string format_device_text(const Activation& caller, int format_index);
+
+}  // namespace softdpa::dpa

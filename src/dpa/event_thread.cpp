@@ -1,0 +1,80 @@
+#include "dpa/event_thread.h"
+
+namespace softdpa::dpa {
+
+void EventThread::start(Job job, std::optional<card::EuSet> affinity) {
+  const Lock lock(mutex_);
+  job_ = std::move(job);
+  affinity_ = affinity;
+  enabled_ = pending_ = finished_ = false;
+}
+
+void EventThread::enable() {
+  Lock lock(mutex_);
+  enabled_ = true;
+  activate_if_due(std::move(lock));
+}
+
+void EventThread::notify() {
+  Lock lock(mutex_);
+  pending_ = true;
+  activate_if_due(std::move(lock));
+}
+
+void EventThread::stop() {
+  Lock lock(mutex_);
+  finished_ = true;
+  lock.unlock();
+  let_settle(process_->machine(), [this] { return current(); });
+  for (const std::shared_ptr<Activation>& activation : current()) activation->cancel();
+}
+
+std::vector<std::shared_ptr<Activation>> EventThread::current() {
+  const Lock lock(mutex_);
+  if (std::shared_ptr<Activation> activation = activation_.lock()) return {std::move(activation)};
+  return {};
+}
+
+void EventThread::activate_if_due(Lock lock) {
+  if (busy_ || !is_due()) return;
+  busy_ = true;
+  const std::optional<card::EuSet> affinity = affinity_;
+  lock.unlock();
+  if (!affinity) return start_activation(std::nullopt);
+  process_->machine().eus.acquire(
+      *affinity, [self = shared_from_this()](u32 eu) { self->start_activation(eu); });
+}
+
+void EventThread::start_activation(std::optional<u32> eu) {
+  Lock lock(mutex_);
+  if (!is_due()) {  // It was stopped while it waited for an EU.
+    lock.unlock();
+    return on_end(Ending::rescheduled, eu);
+  }
+  pending_ = false;
+  std::shared_ptr<Activation> activation = Activation::create(
+      process_, job_,
+      [self = shared_from_this(), eu](Ending ending, u64 /*result*/) { self->on_end(ending, eu); });
+  activation_ = activation;
+  lock.unlock();
+  process_->machine().scheduler.submit(std::move(activation));
+}
+
+void EventThread::on_end(Ending ending, std::optional<u32> eu) {
+  if (eu) process_->machine().eus.release(*eu);
+  Lock lock(mutex_);
+  if (ending == Ending::returned) {
+    process_->machine().environment.log.write(
+        LogLevel::warning,
+        "thread kernel {} returned, which finishes its thread; to run again it must call "
+        "doca_dpa_dev_thread_reschedule",
+        job_.function->name);
+  }
+  activation_.reset();
+  busy_ = false;
+  pending_ |= ending == Ending::retriggered;
+  finished_ |= ending != Ending::rescheduled && ending != Ending::retriggered;
+  activate_if_due(std::move(lock));
+}
+
+}  // namespace softdpa::dpa

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "base/host_call.h"
+#include "engine/memory.h"
+
+namespace softdpa::dpa {
+
+struct Allocation : isa::AddressRange {
+  /// Only a user's block counts against the heap's size, or can be freed by the user.
+  enum class Use { user, stack };
+
+  Use use = Use::user;
+  isa::AddressRange extent;  ///< With the forbidden bytes on both sides.
+  HostCall allocated;
+  std::optional<HostCall> freed;
+};
+
+/// The allocator of a DPA process. Its records are out of the guest's reach. A freed block is not
+/// reused for a long time, so that a late access still finds it forbidden. Safe from any thread.
+class Heap : Pinned {
+ public:
+  static constexpr u64 alignment = 64;
+
+  Heap(engine::Memory& memory, u64 capacity);
+
+  /// The block is zero. Nothing if there is no room.
+  std::optional<u64> allocate(u64 size, Allocation::Use use);
+  /// False if no live block of that use starts there.
+  bool free(u64 address, Allocation::Use use);
+
+  /// The block, live or freed, whose extent covers `address`, or else the closest within `reach`.
+  std::optional<Allocation> find(u64 address, u64 reach = 0) const;
+
+  u64 capacity() const { return capacity_; }
+  u64 used() const;
+
+ private:
+  std::optional<u64> take_space(u64 size);
+  void give_space(isa::AddressRange range);
+  void recycle_oldest();
+
+  engine::Memory& memory_;
+  const u64 capacity_;
+  mutable std::mutex mutex_;
+  std::map<u64, Allocation> blocks_;  ///< By the start of their extent.
+  std::deque<u64> quarantine_;
+  u64 quarantine_weight_ = 0;
+  u64 used_ = 0;
+  std::map<u64, u64> gap_sizes_;                ///< Free space, by address,
+  std::set<std::pair<u64, u64>> gaps_by_size_;  ///< and as pairs of size and address.
+};
+
+}  // namespace softdpa::dpa

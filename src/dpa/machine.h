@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/environment.h"
+#include "base/weak_set.h"
+#include "card/card.h"
+#include "dpa/eu_pool.h"
+#include "dpa/scheduler.h"
+
+namespace softdpa::dpa {
+
+class Process;
+
+/// The DPA, as one host process has it: what all its DPA processes share.
+struct Machine : Pinned {
+  Machine(const Environment& given_environment, const card::Card& given_card)
+      : environment(given_environment), card(given_card), scheduler(environment.settings.workers) {}
+
+  const Environment& environment;
+  const card::Card& card;
+  /// Device handles are never reused, so one from another context or an earlier start is refused.
+  std::atomic<u64> next_handle = 1;
+  /// Set in the child of a fork, where the scheduler has no threads and its locks may be held.
+  bool inherited = false;
+  WeakSet<Process> processes;
+  EuPool eus;
+  Scheduler scheduler;
+};
+
+}  // namespace softdpa::dpa

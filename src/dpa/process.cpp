@@ -1,0 +1,106 @@
+#include "dpa/process.h"
+
+#include <softdpa/app.h>
+
+#include "dpa/activation.h"
+
+namespace softdpa::dpa {
+
+std::shared_ptr<Process> Process::create(Machine& machine, const isa::Image& image, Output output) {
+  std::shared_ptr<Process> process(new Process(machine, image, std::move(output)));
+  machine.processes.insert(process);
+  return process;
+}
+
+Process::Process(Machine& machine, const isa::Image& image, Output output)
+    : machine_(machine),
+      program_(image, machine),
+      output_(std::move(output)),
+      memory_(program_.elf()),
+      heap_(memory_, machine.environment.settings.heap_size),
+      objects_(machine) {}
+
+void Process::crash(const Finding& finding) {
+  // A second thread that crashes waits here, so that nobody learns of the crash before its report
+  // is out.
+  std::call_once(first_crash_, [&] {
+    machine_.environment.findings.raise(finding);
+    crashed_.store(true, std::memory_order_release);
+  });
+  close();
+  for (const std::shared_ptr<Counter>& counter : counters_.all()) {
+    counter->abandon("a DPA context that uses this sync event had a fatal error");
+  }
+}
+
+void Process::halt() {
+  let_settle(machine_, [this] { return activations(); });
+  close();
+  give_up_waits();
+  objects_.clear();
+}
+
+void Process::close() {
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  lock.unlock();
+  for (const std::shared_ptr<Activation>& activation : activations()) activation->cancel();
+}
+
+void Process::give_up_waits() {
+  for (const std::shared_ptr<Counter>& counter : counters_.all()) counter->forget(this);
+}
+
+void Process::count_threads(int change, u32 ranks) {
+  const u32 total = (threads_ += change) + ranks;
+  if (change < 0 || total <= card::max_eus || !is_first(Rule::thread_limit, 0)) return;
+  Finding finding{
+      Rule::thread_limit,
+      fmt::format("the context now has {} threads, and a card allows {}", total, card::max_eus)};
+  finding.advice =
+      "start fewer threads, or launch fewer ranks; a card does not check this, and misbehaves";
+  machine_.environment.findings.raise(finding.add("at", current_host_call()));
+}
+
+bool Process::is_first(Rule rule, u64 pc) {
+  const std::lock_guard lock(mutex_);
+  return seen_.emplace(rule, pc).second;
+}
+
+bool Process::enrol(const std::shared_ptr<Activation>& activation) {
+  const std::lock_guard lock(mutex_);
+  if (!closed_) activations_.emplace(activation.get(), activation);
+  return !closed_;
+}
+
+void Process::withdraw(Activation& activation) {
+  const std::lock_guard lock(mutex_);
+  activations_.erase(&activation);
+}
+
+std::vector<std::shared_ptr<Activation>> Process::activations() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<Activation>> all;
+  all.reserve(activations_.size());
+  for (const auto& [address, activation] : activations_) all.push_back(activation);
+  return all;
+}
+
+std::optional<u64> Process::take_stack() {
+  std::unique_lock lock(mutex_);
+  if (spare_stacks_.empty()) {
+    lock.unlock();
+    return heap_.allocate(align_up(isa::stack_bytes, 16) + SOFTDPA_MAX_ARGUMENT_BYTES,
+                          Allocation::Use::stack);
+  }
+  const u64 stack = spare_stacks_.back();
+  spare_stacks_.pop_back();
+  return stack;
+}
+
+void Process::return_stack(u64 stack) {
+  const std::lock_guard lock(mutex_);
+  spare_stacks_.push_back(stack);
+}
+
+}  // namespace softdpa::dpa

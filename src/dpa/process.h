@@ -1,0 +1,96 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "dpa/counter.h"
+#include "dpa/heap.h"
+#include "dpa/objects.h"
+#include "dpa/output.h"
+#include "dpa/program.h"
+
+namespace softdpa::dpa {
+
+class Activation;
+
+/// What doca_dpa_dev_device_set names: a function of the card that the process can reach.
+struct DeviceChoice {
+  static constexpr const char* kind = "DPA context";
+  const card::Function& function;
+};
+
+/// A loaded program with its memory, its objects and whatever runs in it: one DOCA DPA context, or
+/// one Flex IO process. Safe from any thread. Call halt() before letting go of it.
+class Process : Pinned {
+ public:
+  static std::shared_ptr<Process> create(Machine& machine, const isa::Image& image, Output output);
+
+  Machine& machine() const { return machine_; }
+  const Program& program() const { return program_; }
+  const Output& output() const { return output_; }
+  engine::Memory& memory() { return memory_; }
+  const engine::Memory& memory() const { return memory_; }
+  Heap& heap() { return heap_; }
+  const Heap& heap() const { return heap_; }
+  Objects& objects() { return objects_; }
+
+  /// Reports a fatal error, if it is the first, and ends all device code and every wait for it.
+  /// The caller must not be inside a slice's lock.
+  void crash(const Finding& finding);
+  bool has_crashed() const { return crashed_.load(std::memory_order_acquire); }
+
+  /// Lets running device code come to rest, and then ends it.
+  void halt();
+
+  /// Ties a counter to this process: waits on it end when the process crashes.
+  void attach(const std::shared_ptr<Counter>& counter) { counters_.insert(counter); }
+  /// Drops the launches that still wait for a counter, and reports each.
+  void give_up_waits();
+
+  u32 next_thread_id() { return next_thread_id_++; }
+
+  /// Counts threads in or out, and raises thread-limit if they and `ranks` are more than a card
+  /// has.
+  void count_threads(int change, u32 ranks = 0);
+
+  /// True the first time that it is asked about this rule at this place.
+  bool is_first(Rule rule, u64 pc);
+
+  // For Activation.
+
+  /// False if the process has ended.
+  bool enrol(const std::shared_ptr<Activation>& activation);
+  void withdraw(Activation& activation);
+  /// A block for a stack and, above it, the arguments. Nothing if memory is full.
+  std::optional<u64> take_stack();
+  void return_stack(u64 stack);
+
+ private:
+  Process(Machine& machine, const isa::Image& image, Output output);
+
+  std::vector<std::shared_ptr<Activation>> activations();
+  /// Cancels every activation, now and later.
+  void close();
+
+  Machine& machine_;
+  const Program program_;
+  const Output output_;
+  engine::Memory memory_;
+  Heap heap_;
+  Objects objects_;
+
+  std::once_flag first_crash_;
+  std::atomic<bool> crashed_ = false;
+  std::atomic<int> threads_ = 0;
+  std::atomic<u32> next_thread_id_ = 0;
+  WeakSet<Counter> counters_;
+
+  std::mutex mutex_;
+  bool closed_ = false;
+  std::unordered_map<Activation*, std::shared_ptr<Activation>> activations_;
+  std::vector<u64> spare_stacks_;
+
+  std::set<std::pair<Rule, u64>> seen_;
+};
+
+}  // namespace softdpa::dpa

@@ -1,0 +1,60 @@
+#include "dpa/program.h"
+
+#include <cstring>
+
+#include "base/status.h"
+#include "base/version.h"
+
+namespace softdpa::dpa {
+namespace {
+
+[[noreturn]] void refuse_image(const Machine& machine, std::string message, std::string advice) {
+  Finding finding{Rule::version_skew, std::move(message), {}, std::move(advice)};
+  machine.environment.findings.raise(finding.add("at", current_host_call()));
+  fail(Status::driver, "{}", finding.message);
+}
+
+const std::string& elf_for_card(const isa::Image& image, const Machine& machine) {
+  if (strverscmp(image.doca_version.c_str(), doca_api_version()) > 0) {
+    refuse_image(machine,
+                 fmt::format("app {} was built for DOCA {}, and this is {}", image.app_name,
+                             image.doca_version, doca_api_version()),
+                 "build it with this softdpa's dpacc");
+  }
+  const std::string target = fmt::format("nv-dpa-{}", machine.card.model().name);
+  if (const std::string* elf = image.elf_for(target)) return *elf;
+  std::string targets;
+  for (const isa::Target& built : image.targets)
+    targets += (targets.empty() ? "" : ",") + built.name;
+  refuse_image(
+      machine,
+      fmt::format("app {} was built for {}, and the card is {}", image.app_name, targets, target),
+      fmt::format("add {} to dpacc's -mcpu", target));
+}
+
+}  // namespace
+
+Program::Program(const isa::Image& image, const Machine& machine)
+    : elf_(elf_for_card(image, machine)), debug_info_(elf_), engine_(elf_, machine.environment) {
+  for (const isa::Function& function : image.functions) {
+    functions_.push_back({isa::find_entry_points(elf_, function), function.name});
+  }
+  for (const isa::Import& stub : elf_.imports()) {
+    const Service service = find_service(stub.name);
+    if (service == nullptr) {
+      refuse_image(
+          machine,
+          fmt::format("app {} was built by softdpa {} and calls {}, which softdpa {} lacks",
+                      image.app_name, image.producer_version, stub.name, version()),
+          "run it on the softdpa that built it, or a later one");
+    }
+    services_.emplace(stub.address, service);
+  }
+}
+
+Service Program::service_at(u64 pc) const {
+  const auto entry = services_.find(pc);
+  return entry == services_.end() ? nullptr : entry->second;
+}
+
+}  // namespace softdpa::dpa

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "dpa/machine.h"
+#include "dpa/services.h"
+#include "engine/engine.h"
+#include "isa/debug_info.h"
+#include "isa/image.h"
+
+namespace softdpa::dpa {
+
+/// An image made ready to run on a machine. It never changes, so it is safe from any thread.
+class Program : Pinned {
+ public:
+  struct Function : isa::EntryPoints {
+    std::string name;
+  };
+
+  /// If the image was built for another card or needs a newer softdpa, this raises version-skew and
+  /// fails with driver, as a card would.
+  Program(const isa::Image& image, const Machine& machine);
+
+  const isa::DeviceElf& elf() const { return elf_; }
+  const isa::DebugInfo& debug_info() const { return debug_info_; }
+  const engine::Engine& engine() const { return engine_; }
+
+  /// In the order of the image's.
+  const Function& function(size_t index) const { return functions_.at(index); }
+  /// The service whose stub is at `pc`, or null.
+  Service service_at(u64 pc) const;
+
+ private:
+  isa::DeviceElf elf_;
+  isa::DebugInfo debug_info_;
+  engine::Engine engine_;
+  std::vector<Function> functions_;
+  std::unordered_map<u64, Service> services_;
+};
+
+}  // namespace softdpa::dpa

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "base/types.h"
+#include "engine/memory.h"
+#include "isa/instruction.h"
+
+namespace softdpa::engine {
+
+/// Where a thread's outermost function returns to. It lies in the guard before the code.
+inline constexpr u64 exit_address = isa::link_address - 4;
+
+enum class FaultKind : u8 {
+  access,
+  misaligned_atomic,
+  jump,
+  illegal_instruction,
+  breakpoint,
+  stack_overflow
+};
+
+/// Why the instruction at the pc could not be executed. It has had no effect.
+struct Fault {
+  FaultKind kind = FaultKind::access;
+  Access access = Access::read;
+  u64 address = 0;  ///< Accessed or jumped to; for a stack overflow, what sp would have become.
+  u64 size = 0;
+};
+
+/// All the state of a hardware thread. Either engine can take it up at any instruction.
+struct Hart {
+  std::array<u64, isa::register_count> x{};
+  u64 discarded = 0;  ///< Takes the interpreter's writes to x0, as if it were x32.
+  u64 pc = 0;
+  u64 retired = 0;
+  u64 stack_low = 0;  ///< sp may be anywhere from here to isa::stack_bytes above.
+  u64 reserved_address = 0;
+  u64 reserved_value = 0;  ///< A store-conditional succeeds if memory still holds this.
+  Fault fault;
+
+  bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
+};
+
+/// Why an engine gave the thread back.
+enum class Stop : u8 {
+  budget,
+  service,  ///< The pc is at an ecall.
+  returned,
+  fault,
+};
+
+}  // namespace softdpa::engine

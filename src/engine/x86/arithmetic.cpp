@@ -1,0 +1,467 @@
+#include "engine/x86/arithmetic.h"
+
+#include <utility>
+
+namespace softdpa::engine::x86 {
+namespace {
+
+using namespace Xbyak::util;
+
+bool is_commutative(const Step& step) {
+  using enum Operator;
+  return step.takes_b && step.scale == 1 &&
+         (step.op == add || step.op == multiply || step.op == bit_and || step.op == bit_or ||
+          step.op == bit_xor);
+}
+
+bool can_work_in_memory(const Step& step) {
+  using enum Operator;
+  return step.bits == 64 && step.scale == 1 &&
+         (step.op == add || step.op == subtract || step.op == bit_and || step.op == bit_or ||
+          step.op == bit_xor);
+}
+
+/// `to op= right`, for a Place or an immediate on the right.
+template <class Right>
+void emit_two_address(Assembler& code, Operator op, const Xbyak::Operand& to, const Right& right) {
+  switch (op) {
+    case Operator::add:
+      return code.add(to, right);
+    case Operator::subtract:
+      return code.sub(to, right);
+    case Operator::bit_and:
+      return code.and_(to, right);
+    case Operator::bit_or:
+      return code.or_(to, right);
+    default:
+      return code.xor_(to, right);
+  }
+}
+
+void emit_in_place(Assembler& code, Operator op, int bits, Place to, Place right) {
+  if (right.is_constant())
+    return emit_two_address(code, op, Sized(to, bits), static_cast<u32>(right.value()));
+  if (to.is_in_frame()) right = Place::in(code.to_reg(right, rcx));
+  emit_two_address<Xbyak::Operand>(code, op, Sized(to, bits), Sized(right, bits));
+}
+
+void emit_compare(Assembler& code, Place left, Place right) {
+  if (left.is_constant() || (left.is_in_frame() && right.is_in_frame()))
+    left = Place::in(code.to_reg(left, rax));
+  if (!right.is_constant()) {
+    code.cmp(Sized(left, 64), Sized(right, 64));
+  } else if (right.value() == 0 && left.is_reg()) {
+    code.test(left.reg(), left.reg());
+  } else {
+    code.cmp(Sized(left, 64), static_cast<u32>(right.value()));
+  }
+}
+
+/// Emits one step: `left op right`. Each function gives the place of the result.
+class StepEmitter {
+ public:
+  StepEmitter(Assembler& code, const Step& step, const Xbyak::Reg64& work, Place left, Place right)
+      : code_(code),
+        op_(step.op),
+        bits_(step.bits),
+        scale_(step.scale),
+        work_(work),
+        out_(sized(work, step.bits)),
+        left_(left),
+        right_(right) {}
+
+  Place emit() {
+    using enum Operator;
+    switch (op_) {
+      case add:
+        return addition();
+      case subtract:
+      case bit_and:
+      case bit_or:
+      case bit_xor:
+        return two_address();
+      case multiply:
+        return product();
+      case bit_not:
+      case and_not:
+      case or_not:
+        return inversion();
+      case sext:
+      case zext:
+      case sext_byte:
+      case sext_half:
+        return extension();
+      case leading_zeros:
+      case trailing_zeros:
+      case ones:
+      case swap_bytes:
+      case zero_bytes:
+        return bit_scan();
+      case equal:
+      case unequal:
+      case less:
+      case not_less:
+      case below:
+      case not_below:
+        return comparison();
+      case shl:
+      case shr:
+      case sar:
+      case rotl:
+      case rotr:
+        return right_.is_constant() ? constant_shift() : variable_shift();
+      case replace:
+        code_.move(result(), right_);
+        return result();
+      case smin:
+      case smax:
+      case umin:
+      case umax:
+        return selection();
+      case sdiv:
+      case udiv:
+      case srem:
+      case urem:
+        return division();
+      case high_signed:
+      case high_mixed:
+      case high_unsigned:
+        return high_product();
+      case set_bit:
+      case clear_bit:
+      case flip_bit:
+        return single_bit();
+      case carryless_low:
+      case carryless_high:
+      case carryless_reversed:
+        return carryless();
+    }
+    return result();
+  }
+
+ private:
+  Place result() const { return Place::in(work_); }
+
+  /// Puts the left operand where the result will be.
+  const Xbyak::Reg32e& take_left() {
+    code_.move(result(), left_);
+    return out_;
+  }
+
+  Sized left_operand(int bits) {
+    return {left_.is_constant() ? Place::in(code_.to_reg(left_, work_)) : left_, bits};
+  }
+  Sized right_operand() {
+    return {right_.is_constant() ? Place::in(code_.to_reg(right_, rcx)) : right_, bits_};
+  }
+
+  Place addition() {
+    if (scale_ == 1 && right_ == Place::constant(0)) return left_;
+    if (scale_ == 1 && (!left_.is_reg() || left_ == result() || right_.is_in_frame()))
+      return two_address();
+    const Xbyak::RegExp scaled = code_.to_reg(left_, work_) * scale_;
+    code_.lea(out_, code_.ptr[right_.is_constant() ? scaled + right_.value()
+                                                   : code_.to_reg(right_, rcx) + scaled]);
+    return result();
+  }
+
+  Place two_address() {
+    if (op_ == Operator::bit_and &&
+        (right_ == Place::constant(0xff) || right_ == Place::constant(0xffff))) {
+      code_.movzx(work_.cvt32(), left_operand(right_.value() == 0xff ? 8 : 16));
+    } else {
+      take_left();
+      emit_in_place(code_, op_, bits_, result(), right_);
+    }
+    return result();
+  }
+
+  Place product() {
+    take_left();
+    code_.imul(out_, right_operand());
+    return result();
+  }
+
+  Place inversion() {
+    if (op_ == Operator::bit_not) {
+      code_.not_(take_left());
+    } else if (op_ == Operator::and_not) {
+      const Xbyak::Reg64 inverted = code_.to_reg(right_, rcx);
+      code_.andn(out_, inverted, left_operand(64));
+    } else {
+      code_.move(Place::in(rcx), right_);
+      code_.not_(rcx);
+      code_.or_(take_left(), rcx);
+    }
+    return result();
+  }
+
+  Place extension() {
+    if (op_ == Operator::sext) {
+      code_.movsxd(work_, left_operand(32));
+    } else if (op_ == Operator::zext) {
+      code_.mov(work_.cvt32(), left_operand(32));
+    } else {
+      code_.movsx(work_, left_operand(op_ == Operator::sext_byte ? 8 : 16));
+    }
+    return result();
+  }
+
+  Place bit_scan() {
+    switch (op_) {
+      case Operator::leading_zeros:
+        code_.lzcnt(out_, left_operand(bits_));
+        break;
+      case Operator::trailing_zeros:
+        code_.tzcnt(out_, left_operand(bits_));
+        break;
+      case Operator::ones:
+        code_.popcnt(out_, left_operand(bits_));
+        break;
+      case Operator::swap_bytes:
+        code_.bswap(take_left());
+        break;
+      default:
+        code_.movq(xmm0, code_.to_reg(left_, work_));
+        code_.pxor(xmm1, xmm1);
+        code_.pcmpeqb(xmm0, xmm1);
+        code_.movq(work_, xmm0);
+    }
+    return result();
+  }
+
+  Place comparison() {
+    emit_compare(code_, left_, right_);
+    switch (op_) {
+      case Operator::equal:
+        code_.sete(al);
+        break;
+      case Operator::unequal:
+        code_.setne(al);
+        break;
+      case Operator::less:
+        code_.setl(al);
+        break;
+      case Operator::not_less:
+        code_.setge(al);
+        break;
+      case Operator::below:
+        code_.setb(al);
+        break;
+      default:
+        code_.setae(al);
+    }
+    code_.movzx(work_.cvt32(), al);
+    return result();
+  }
+
+  Place constant_shift() {
+    const int count = right_.value() % bits_;
+    switch (op_) {
+      case Operator::shl:
+        code_.shl(take_left(), count);
+        break;
+      case Operator::shr:
+        code_.shr(take_left(), count);
+        break;
+      case Operator::sar:
+        code_.sar(take_left(), count);
+        break;
+      default:
+        code_.rorx(out_, left_operand(bits_),
+                   op_ == Operator::rotr ? count : (bits_ - count) % bits_);
+    }
+    return result();
+  }
+
+  Place variable_shift() {
+    const bool rotates = op_ == Operator::rotl || op_ == Operator::rotr;
+    if (rotates) code_.move(Place::in(rcx), right_);
+    const Xbyak::Reg32e count = sized(rotates ? rcx : code_.to_reg(right_, rcx), bits_);
+    switch (op_) {
+      case Operator::shl:
+        code_.shlx(out_, left_operand(bits_), count);
+        break;
+      case Operator::shr:
+        code_.shrx(out_, left_operand(bits_), count);
+        break;
+      case Operator::sar:
+        code_.sarx(out_, left_operand(bits_), count);
+        break;
+      case Operator::rotl:
+        code_.rol(take_left(), cl);
+        break;
+      default:
+        code_.ror(take_left(), cl);
+    }
+    return result();
+  }
+
+  Place selection() {
+    const Sized right = right_operand();
+    code_.cmp(take_left(), right);
+    switch (op_) {
+      case Operator::smin:
+        code_.cmovg(out_, right);
+        break;
+      case Operator::smax:
+        code_.cmovl(out_, right);
+        break;
+      case Operator::umin:
+        code_.cmova(out_, right);
+        break;
+      default:
+        code_.cmovb(out_, right);
+    }
+    return result();
+  }
+
+  Place single_bit() {
+    if (right_.is_constant()) return change_bit(static_cast<u8>(right_.value()));
+    return change_bit(code_.to_reg(right_, rcx));
+  }
+
+  template <class Index>
+  Place change_bit(const Index& index) {
+    switch (op_) {
+      case Operator::set_bit:
+        code_.bts(take_left(), index);
+        break;
+      case Operator::clear_bit:
+        code_.btr(take_left(), index);
+        break;
+      default:
+        code_.btc(take_left(), index);
+    }
+    return result();
+  }
+
+  /// Runs `emit` with the operands in rax and rcx and with rdx free. It leaves the result in rax.
+  template <class Emit>
+  Place with_fixed_registers(Emit emit) {
+    code_.move(Place::in(rcx), right_);
+    code_.move(Place::in(rax), left_);
+    code_.mov(Assembler::field(offsetof(Frame, saved_rdx)), rdx);
+    emit();
+    code_.mov(rdx, Assembler::field(offsetof(Frame, saved_rdx)));
+    return Place::in(rax);
+  }
+
+  Place high_product() {
+    return with_fixed_registers([&] {
+      if (op_ == Operator::high_mixed) code_.movq(xmm0, rax);
+      op_ == Operator::high_signed ? code_.imul(rcx) : code_.mul(rcx);
+      if (op_ == Operator::high_mixed) {
+        code_.movq(rax, xmm0);
+        code_.sar(rax, 63);
+        code_.and_(rax, rcx);
+        code_.sub(rdx, rax);
+      }
+      code_.mov(rax, rdx);
+    });
+  }
+
+  /// The host traps on the divisors 0 and -1, where the guest does not.
+  Place division() {
+    const bool is_signed = op_ == Operator::sdiv || op_ == Operator::srem;
+    const bool remainder = op_ == Operator::srem || op_ == Operator::urem;
+    const Xbyak::Reg32e divisor = sized(rcx, bits_);
+    return with_fixed_registers([&] {
+      Xbyak::Label by_zero, by_minus_one, done;
+      code_.test(divisor, divisor);
+      code_.jz(remainder ? done : by_zero);
+      if (is_signed) {
+        code_.cmp(divisor, -1);
+        code_.je(by_minus_one);
+        bits_ == 64 ? code_.cqo() : code_.cdq();
+        code_.idiv(divisor);
+      } else {
+        code_.xor_(rdx.cvt32(), rdx.cvt32());
+        code_.div(divisor);
+      }
+      if (remainder) code_.mov(rax, rdx);
+      code_.jmp(done);
+      code_.L(by_minus_one);
+      remainder ? code_.xor_(rax, rax) : code_.neg(rax);
+      code_.jmp(done);
+      code_.L(by_zero);
+      code_.mov(rax, ~u64{0});
+      code_.L(done);
+    });
+  }
+
+  Place carryless() {
+    code_.movq(xmm1, code_.to_reg(right_, rcx));
+    code_.movq(xmm0, code_.to_reg(left_, work_));
+    code_.pclmulqdq(xmm0, xmm1, 0);
+    code_.pextrq(work_, xmm0, op_ == Operator::carryless_low ? 0 : 1);
+    if (op_ == Operator::carryless_reversed) {
+      code_.movq(rcx, xmm0);
+      code_.shld(work_, rcx, 1);
+    }
+    return result();
+  }
+
+  Assembler& code_;
+  const Operator op_;
+  const int bits_;
+  const int scale_;
+  const Xbyak::Reg64 work_;
+  const Xbyak::Reg32e out_;  ///< `work_`, at the step's width.
+  const Place left_;
+  const Place right_;
+};
+
+}  // namespace
+
+Place second_operand(const Assembler& code, const isa::Instruction& instruction) {
+  return has_second_register(instruction.info().format) ? code.guest(instruction.rs2)
+                                                        : Place::constant(instruction.imm);
+}
+
+Place emit_formula(Assembler& code, std::span<const Step> steps, const Xbyak::Reg64& work, Place a,
+                   Place b) {
+  for (const Step& step : steps) {
+    a = StepEmitter(code, step, work, a, step.takes_b ? b : Place::constant(step.constant)).emit();
+  }
+  return a;
+}
+
+void emit_compute(Assembler& code, const isa::Instruction& instruction) {
+  const std::span<const Step> steps = formula_of(instruction.opcode);
+  const Place rd = code.guest(instruction.rd);
+  Place a = code.guest(instruction.rs1);
+  Place b = second_operand(code, instruction);
+  if (is_commutative(steps[0]) && (b == rd || a.is_constant())) std::swap(a, b);
+
+  if (rd.is_in_frame() && rd == a && steps.size() == 1 && steps[0].takes_b &&
+      can_work_in_memory(steps[0])) {
+    return emit_in_place(code, steps[0].op, 64, rd, b);
+  }
+  // Working in rd must not destroy b before it is read. A first step that is one host instruction
+  // reads both operands before it writes.
+  const bool reads_b_at_once =
+      steps[0].takes_b && (a == rd || (steps[0].op == Operator::add && a.is_reg()));
+  const bool in_rd = rd.is_reg() && (b != rd || reads_b_at_once);
+  code.move(rd, emit_formula(code, steps, in_rd ? rd.reg() : rax, a, b));
+}
+
+void emit_branch(Assembler& code, const isa::Instruction& branch, const Xbyak::Label& label) {
+  emit_compare(code, code.guest(branch.rs1), code.guest(branch.rs2));
+  switch (formula_of(branch.opcode)[0].op) {
+    case Operator::equal:
+      return code.je(label, Assembler::T_NEAR);
+    case Operator::unequal:
+      return code.jne(label, Assembler::T_NEAR);
+    case Operator::less:
+      return code.jl(label, Assembler::T_NEAR);
+    case Operator::not_less:
+      return code.jge(label, Assembler::T_NEAR);
+    case Operator::below:
+      return code.jb(label, Assembler::T_NEAR);
+    default:
+      return code.jae(label, Assembler::T_NEAR);
+  }
+}
+
+}  // namespace softdpa::engine::x86

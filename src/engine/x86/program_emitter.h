@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "engine/block_plan.h"
+#include "engine/x86/assembler.h"
+
+namespace softdpa::engine::x86 {
+
+/// Runs translated code from `entry` until it returns the thread.
+using Trampoline = void (*)(Frame* frame, const u8* entry);
+
+/// Emits a program's control flow: its blocks, the edges between them, and the ways in and out.
+class ProgramEmitter {
+ public:
+  /// `entries` has a slot for each of the code's. emit() fills in those where a block starts, and
+  /// the emitted code looks up indirect jumps there.
+  ProgramEmitter(Assembler& code, const isa::DeviceElf& elf, const FlowGraph& graph,
+                 std::span<const u8*> entries);
+
+  Trampoline emit();
+
+ private:
+  void emit_trampoline();
+  void emit_block(size_t index);
+  void emit_instruction(const Located& instruction, const InstructionPlan& plan);
+  void emit_stack_change(const Located& instruction, const InstructionPlan& plan);
+  void emit_conditional(const Located& branch);
+  void emit_jump(const Located& jump);
+  void emit_indirect_jump(const Located& jump);
+  void emit_call(const Located& call, const std::function<void()>& emit_host_call);
+
+  /// Emits a jump to guest address `pc`, or nothing if that is where the code goes on anyway.
+  void emit_goto(u64 pc);
+  /// A label that leads to guest address `pc` from the current region.
+  const Xbyak::Label& edge(u64 pc);
+  /// A label that changes to the map of a block, and goes there.
+  const Xbyak::Label& crossing_to(size_t block);
+  /// A label that returns the thread at `pc`, giving back `unexecuted` instructions of its budget.
+  const Xbyak::Label& exit_at(u64 pc, size_t unexecuted);
+  /// A label that returns the thread at the current instruction.
+  const Xbyak::Label& bailout();
+  /// A label for code that `emit` will write after all the blocks, under the current region's map.
+  const Xbyak::Label& out_of_line(std::function<void()> emit);
+  void enter_region(size_t region);
+  void switch_to_region(size_t region);
+
+  struct Deferred {
+    Xbyak::Label label;
+    size_t region;
+    std::function<void()> emit;
+  };
+
+  Assembler& code_;
+  const isa::DeviceElf& elf_;
+  const FlowGraph& graph_;
+  const std::span<const u8*> entries_;
+  const std::vector<RegisterMap> maps_;
+  std::vector<Xbyak::Label> block_labels_;
+  std::vector<Xbyak::Label> region_exits_;
+  std::deque<Deferred> deferred_;
+  Xbyak::Label leave_;
+
+  // Where the emitter stands.
+  size_t region_ = 0;
+  size_t block_ = 0;
+  size_t instruction_ = 0;
+  const Xbyak::Label* repeat_ = nullptr;  ///< The current block, after its tests on entry.
+  const Xbyak::Label* bailout_ = nullptr;
+};
+
+}  // namespace softdpa::engine::x86

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "dpa/machine.h"
+
+namespace softdpa::runtime {
+
+/// The child of a fork gets a new one.
+dpa::Machine& dpa_machine();
+
+}  // namespace softdpa::runtime
