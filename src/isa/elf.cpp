@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <ranges>
 #include <utility>
 
 #include "base/status.h"
@@ -117,11 +118,11 @@ SymbolKind kind_of(const RawSymbol& symbol, bool in_code) {
 void settle_function_sizes(std::span<Symbol> symbols, std::span<const AddressRange> code) {
   u64 next = UINT64_MAX;
   u64 current = UINT64_MAX;
-  for (auto symbol = symbols.rbegin(); symbol != symbols.rend(); ++symbol) {
-    if (symbol->kind != SymbolKind::function) continue;
-    if (symbol->address != current) next = std::exchange(current, symbol->address);
-    const u64 room = range_at(code, symbol->address)->end() - symbol->address;
-    symbol->size = std::min(room, symbol->size != 0 ? symbol->size : next - symbol->address);
+  for (Symbol& symbol : std::views::reverse(symbols)) {
+    if (symbol.kind != SymbolKind::function) continue;
+    if (symbol.address != current) next = std::exchange(current, symbol.address);
+    const u64 room = range_at(code, symbol.address)->end() - symbol.address;
+    symbol.size = std::min(room, symbol.size != 0 ? symbol.size : next - symbol.address);
   }
 }
 

@@ -93,15 +93,20 @@ Member rebuild_member(Dwarf_Die die) {
   return member;
 }
 
-/// DWARF does not say that a record is packed, but the offsets and the size show it.
+/// DWARF does not say that a record is packed. The offsets and the size show it, unless packing
+/// moved nothing; then it matters only if a member is aligned to 16.
 u64 record_alignment(Dwarf_Die record, const std::vector<Member>& members, u64 size) {
+  // Under #pragma pack this is only an upper limit.
+  const std::optional<u64> stated = number_of(record, DW_AT_alignment);
+  if (stated && size % *stated == 0) return *stated;
+
   u64 alignment = 1;
   for (const Member& member : members) alignment = std::max(alignment, member.alignment);
   const auto fits = [&](const Member& member) {
     return member.bit_field || member.offset % std::min(alignment, member.alignment) == 0;
   };
   while (size % alignment != 0 || !std::ranges::all_of(members, fits)) alignment /= 2;
-  return std::max(alignment, number_of(record, DW_AT_alignment).value_or(1));
+  return alignment;
 }
 
 /// Writes a packed record whose members are put in their places by alignments. Padding bytes are
