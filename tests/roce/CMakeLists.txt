@@ -1,0 +1,1 @@
+softdpa_add_test(roce LIBRARIES softdpa_roce)
