@@ -40,8 +40,6 @@ struct doca_dpa_thread;
 /* How the host declares a device function, whatever its parameters: `extern doca_dpa_func_t f;` */
 typedef void doca_dpa_func_t(void);
 
-typedef uint64_t doca_dpa_dev_completion_t;
-
 /* ---- Capabilities and the context ---- */
 
 /* Succeeds if a context can be made on this device, which must be a physical function. Otherwise

@@ -9,9 +9,22 @@ typedef uint64_t doca_dpa_dev_uintptr_t;
 
 /* The device's names for host objects, from the matching ..._get_dpa_handle call. */
 typedef uint64_t doca_dpa_dev_t;
+typedef uint64_t doca_dpa_dev_async_ops_t;
+typedef uint64_t doca_dpa_dev_buf_arr_t;
+typedef uint64_t doca_dpa_dev_comch_consumer_t;
+typedef uint64_t doca_dpa_dev_comch_consumer_completion_t;
+typedef uint64_t doca_dpa_dev_comch_producer_t;
+typedef uint64_t doca_dpa_dev_completion_t;
 typedef uint64_t doca_dpa_dev_hash_table_t;
 typedef uint64_t doca_dpa_dev_notification_completion_t;
+typedef uint64_t doca_dpa_dev_rdma_t;
 typedef uint64_t doca_dpa_dev_sync_event_t;
+typedef uint64_t doca_dpa_dev_sync_event_remote_net_t;
+typedef uint64_t doca_dpa_dev_verbs_qp_t;
+typedef uint64_t doca_dpa_dev_verbs_srq_t;
+
+/* An mmap's handle is its memory key, so it also serves as an lkey or an rkey. */
+typedef uint32_t doca_dpa_dev_mmap_t;
 
 /* A device log line is printed when its level is at most the context's. */
 typedef enum doca_dpa_dev_log_level {
