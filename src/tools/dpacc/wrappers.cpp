@@ -35,6 +35,12 @@ std::string take_target(Words& arguments) {
   return target;
 }
 
+Words for_linker(const Words& flags) {
+  Words wrapped;
+  for (const std::string& flag : flags) wrapped += {"-Xlinker", flag};
+  return wrapped;
+}
+
 /// Whether clang will link, judging by a word that can only be an input or an output.
 bool links(const Words& arguments) {
   const Words stops = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"};
@@ -51,9 +57,10 @@ void run_clang(const Words& arguments) {
   Words command = toolchain.compiler(target, flags);
   if (links(flags)) {
     command += {"-nostdlib", "--ld-path=" + toolchain.tool("ld.lld"), "-fuse-ld=lld"};
-    for (const std::string& flag : toolchain.link_flags() + toolchain.default_libraries()) {
-      command += {"-Xlinker", flag};
-    }
+    // Our linker flags go before the user's, which can then override them, and our libraries last.
+    const Words defaults = for_linker(toolchain.link_flags());
+    command.insert(command.begin() + 1, defaults.begin(), defaults.end());
+    command += for_linker(toolchain.default_libraries());
   }
   become(command);
 }
