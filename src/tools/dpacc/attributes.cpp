@@ -27,8 +27,23 @@ std::string place_in(const std::string& file, const YAML::Mark& mark) {
   return mark.is_null() ? file : fmt::format("{}:{}", file, mark.line + 1);
 }
 
+std::vector<YAML::Node> load_documents(const std::string& file) {
+  std::string text = read_file(file, 16 * MiB);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  try {
+    return YAML::LoadAll(text);
+  } catch (const YAML::Exception& error) {
+    // The usual causes cannot be seen in an editor.
+    const bool odd_spaces =
+        text.find('\t') != std::string::npos || text.find("\xc2\xa0") != std::string::npos;
+    fail(Status::invalid_value, "{}: not YAML: {}{}", place_in(file, error.mark),
+         printable(error.msg),
+         odd_spaces ? "; replace the file's tabs or no-break spaces with spaces" : "");
+  }
+}
+
 YAML::Node feature_list(const std::string& file) {
-  std::vector<YAML::Node> documents = YAML::LoadAll(read_file(file, 16 * MiB));
+  std::vector<YAML::Node> documents = load_documents(file);
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() != 1 || !documents[0].IsMap() || documents[0].size() == 0) {
     fail(Status::invalid_value, "{}: expected one YAML document, with the key 'Feature_list:'",
@@ -96,11 +111,7 @@ void run_attributes2blob(const Words& arguments) {
 
   clear_output(files[1], {files[0]});
   isa::ContainerWriter out;
-  try {
-    out.texts(enabled_features(files[0]));
-  } catch (const YAML::Exception& error) {
-    fail(Status::invalid_value, "{}: {}", place_in(files[0], error.mark), printable(error.msg));
-  }
+  out.texts(enabled_features(files[0]));
   write_output(files[1], out.seal(attributes_format));
 }
 

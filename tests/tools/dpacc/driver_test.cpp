@@ -173,6 +173,7 @@ TEST(Attributes, ReadTheSameHoweverTheyAreSaved) {
   const std::string plain = blob_of("Feature_list:\n  Generating_Empty_CQE: true\n");
   EXPECT_EQ(blob_of("\xef\xbb\xbf# c\r\n Feature_list :\r\n\r\n    Generating_Empty_CQE:   True"),
             plain);
+  EXPECT_EQ(blob_of("# c\rFeature_list:\r  Generating_Empty_CQE: true\r"), plain);
 
   program.dpacc_options = {"--dpa-proc-attr=out.blob"};
   ASSERT_EQ(program.device("k.c", empty_kernel).try_device_build().err, "");
@@ -190,6 +191,7 @@ TEST(Attributes, NameTheirMistakes) {
       {"Feature_list:\n Device_Emulation: on\n Device_Emulation: off", 1,
        "in.yaml:3: 'Device_Emulation' is repeated"},
       {"Feature_list:\n - Device_Emulation", 1, "must be empty or have lines like"},
+      {"Feature_list:\n\tDevice_Emulation: true", 1, "replace the file's tabs"},
       {"Feature_list: {", 1, "in.yaml:1: "},
       {"", 1, "with the key 'Feature_list:'"},
   };
