@@ -1,0 +1,56 @@
+#include <doca_dpa_dev.h>
+#include <doca_dpa_dev_sync_event.h>
+
+static volatile uint64_t stopping;
+static uint64_t started;
+
+__dpa_rpc__ uint64_t nothing(void) {
+  return 0;
+}
+
+__dpa_global__ void no_work(void) {}
+
+__dpa_global__ void spin(void) {
+  __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED);
+  while (!stopping) {
+  }
+}
+
+__dpa_rpc__ uint64_t spinners(void) {
+  return __atomic_load_n(&started, __ATOMIC_RELAXED);
+}
+
+__dpa_rpc__ uint64_t set_stopping(uint64_t value) {
+  started = 0;
+  return stopping = value;
+}
+
+__dpa_global__ void work(doca_dpa_dev_uintptr_t memory, uint64_t steps) {
+  uint64_t* words = (uint64_t*)memory + 512 * doca_dpa_dev_thread_rank();
+  for (uint64_t i = 0, x = 1; i < steps; i++) {
+    x = x * 6364136223846793005U + i;
+    words[x >> 55] += x;
+  }
+}
+
+static doca_dpa_dev_notification_completion_t players[2];
+static doca_dpa_dev_sync_event_t game_over;
+static uint64_t turns_left;
+
+__dpa_global__ void play(uint64_t side) {
+  if (--turns_left == 0) {
+    doca_dpa_dev_sync_event_update_add(game_over, 1);
+  } else {
+    doca_dpa_dev_thread_notify(players[1 - side]);
+  }
+  doca_dpa_dev_thread_reschedule();
+}
+
+__dpa_rpc__ uint64_t serve(uint64_t first, uint64_t second, uint64_t done, uint64_t turns) {
+  players[0] = first;
+  players[1] = second;
+  game_over = done;
+  turns_left = turns;
+  doca_dpa_dev_thread_notify(first);
+  return 0;
+}

@@ -1,0 +1,1 @@
+softdpa_add_test(engine LIBRARIES softdpa_engine DEPENDS dpacc device_toolchain)

@@ -1,0 +1,54 @@
+#include "engine/spin_probe.h"
+
+#include <gtest/gtest.h>
+
+#include "assembly.h"
+#include "guest.h"
+
+namespace softdpa::test {
+namespace {
+
+using engine::Activity;
+
+/// The verdict on an endless loop, whose a0 points at zeros.
+Activity verdict_on(std::string_view body) {
+  Assembly program;
+  program.add("li t1, 1\nsd t1, 512(a0)\naddi a2, a0, 512\n1: {}\nj 1b", body);
+  std::optional<Activity> verdict;
+  Guest("guest.S", program.text())
+      .with_thread("auto",
+                   [&](const engine::Engine& runner, engine::Memory& memory, engine::Hart& hart) {
+                     ASSERT_EQ(runner.run(hart, memory, 1000), engine::Stop::budget);
+                     engine::SpinProbe probe(hart, memory, runner.code(), 1000);
+                     while (!(verdict = probe.observe())) runner.step(hart, memory);
+                   });
+  return verdict.value();
+}
+
+TEST(SpinProbe, ALoopThatRepeatsItsStateIsWaiting) {
+  EXPECT_EQ(verdict_on(""), Activity::waiting);
+  EXPECT_EQ(verdict_on("ld t0, 0(a0)"), Activity::waiting);
+  EXPECT_EQ(verdict_on("ld t0, 0(a0)\nsd t0, -8(sp)\nld t0, -8(sp)"), Activity::waiting);
+  EXPECT_EQ(verdict_on("amoswap.d t0, t1, (a2)"), Activity::waiting);
+  EXPECT_EQ(verdict_on("mv t2, a0\n2: ld t0, 0(t2)\naddi t2, t2, 8\nbne t2, a2, 2b"),
+            Activity::waiting);
+}
+
+TEST(SpinProbe, OneThatAlsoCountsIsPolling) {
+  EXPECT_EQ(verdict_on("ld t0, 0(a0)\naddi t2, t2, 1"), Activity::polling);
+  EXPECT_EQ(verdict_on("ld t0, 0(a0)\nld t0, -8(sp)\naddi t0, t0, 1\nsd t0, -8(sp)\nli t0, 0"),
+            Activity::polling);
+  EXPECT_EQ(verdict_on("rdtime t0"), Activity::polling);
+}
+
+TEST(SpinProbe, OneThatComputesOrStoresIsWorking) {
+  EXPECT_EQ(verdict_on("addi t2, t2, 1"), Activity::working);
+  EXPECT_EQ(verdict_on("ld t0, -8(sp)\naddi t0, t0, 1\nsd t0, -8(sp)\nli t0, 0"),
+            Activity::working);
+  EXPECT_EQ(verdict_on("amoadd.d zero, t1, (a0)"), Activity::working);
+  EXPECT_EQ(verdict_on("addi t2, t2, 1\nandi t0, t2, 255\nadd t0, t0, a0\nlbu t0, 0(t0)"),
+            Activity::working);
+}
+
+}  // namespace
+}  // namespace softdpa::test
