@@ -14,6 +14,7 @@ enum class Status {
   ok,
   again,
   already_exists,
+  bad_address,  ///< Host memory that is not mapped.
   bad_config,
   bad_state,
   connection_aborted,

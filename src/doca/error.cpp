@@ -92,6 +92,7 @@ doca_error_t code_of(Status status) {
       return DOCA_ERROR_IN_USE;
     case Status::incomplete:
       return DOCA_ERROR_INITIALIZATION;
+    case Status::bad_address:
     case Status::invalid_value:
       return DOCA_ERROR_INVALID_VALUE;
     case Status::io_failed:

@@ -1,0 +1,78 @@
+#include "nic/capture.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstring>
+
+#include "base/status.h"
+#include "card/address.h"
+
+namespace softdpa::nic {
+namespace {
+
+struct PcapHeader {
+  u32 magic = 0xa1b23c4d;  ///< Times are in nanoseconds.
+  u16 major = 2;
+  u16 minor = 4;
+  u32 reserved[2] = {};
+  u32 longest_frame = 65535;
+  u32 link_type = 1;  ///< Ethernet.
+
+  bool operator==(const PcapHeader&) const = default;
+};
+
+struct PcapRecord {
+  u32 seconds;
+  u32 nanoseconds;
+  u32 stored_length;
+  u32 length;
+};
+
+card::Mac mac_behind(const roce::Gid& gid) {
+  return card::mac_of(card::ipv4_of(gid).value_or(card::Ipv4{}));
+}
+
+}  // namespace
+
+Capture::Capture(const std::string& path, Log& log)
+    : path_(path),
+      log_(log),
+      file_(Fd::checked(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600),
+                        "cannot write " + path)) {
+  flock(file_.get(), LOCK_EX);
+  const PcapHeader ours;
+  PcapHeader found;
+  const ssize_t count = pread(file_.get(), &found, sizeof found, 0);
+  if (count <= 0) {
+    write_all(file_.get(), path, {reinterpret_cast<const char*>(&ours), sizeof ours});
+  } else if (count != sizeof found || found != ours) {
+    fail(Status::bad_config, "{} is not a capture of softdpa's, so nothing is added to it", path);
+  }
+  flock(file_.get(), LOCK_UN);
+}
+
+void Capture::record(const roce::Route& route, const roce::Packet& segment, const u8* payload) {
+  if (!file_) return;
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  buffer_.clear();
+  roce::cut_segment(segment, [&](const roce::Packet& packet, u32 offset) {
+    const size_t start = buffer_.size();
+    buffer_.resize(start + sizeof(PcapRecord));
+    append_frame(buffer_, mac_behind(route.source), mac_behind(route.destination), route, packet,
+                 payload + offset);
+    const u32 length = buffer_.size() - start - sizeof(PcapRecord);
+    const PcapRecord record{u32(time.tv_sec), u32(time.tv_nsec), length, length};
+    std::memcpy(&buffer_[start], &record, sizeof record);
+  });
+  if (syscall(SYS_write, file_.get(), buffer_.data(), buffer_.size()) != std::ssize(buffer_)) {
+    log_.write(LogLevel::error, "cannot write {}, so the capture ends here", path_);
+    file_ = {};
+  }
+}
+
+}  // namespace softdpa::nic

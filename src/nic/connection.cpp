@@ -1,0 +1,295 @@
+#include "nic/connection.h"
+
+#include <algorithm>
+
+#include "nic/nic.h"
+
+namespace softdpa::nic {
+namespace {
+
+using roce::CmKind;
+using Kind = CmEvent::Kind;
+
+constexpr u16 lookup_rejected = 2;
+constexpr u8 cm_ack_timeout = 16;
+
+/// The GID of `function` that is of the same kind as the address by which the peer was named.
+roce::Gid gid_towards(const card::Function& function, const roce::Gid& peer) {
+  return peer[0] == 0xfe ? card::link_local_gid(function.mac()) : card::mapped_gid(function.ipv4);
+}
+
+}  // namespace
+
+bool Endpoint::is_any() const {
+  return address == roce::Gid{} || address == card::mapped_gid({});
+}
+
+CmId::CmId(Nic& nic, PortSpace space, CmSink* sink) : nic_(nic), space_(space), sink_(sink) {
+  const Nic::Control core(nic_);
+  number_ = core->cm.add(*this);
+  attributes_ = {.access = access::all,
+                 .queue_key = datagram_queue_key,
+                 .send_psn = core->randomness.next() & roce::psn_mask,
+                 .timeout = cm_ack_timeout};
+}
+
+CmId::CmId(Core& core, const CmId& listener, const roce::CmMessage& request)
+    : nic_(listener.nic_),
+      space_(listener.space_),
+      state_(State::requested),
+      function_(core.cm.function_for(request.destination_address)),
+      local_{request.destination_address, request.destination_port},
+      peer_{request.source_address, request.source_port},
+      path_(core.cm.path_back(request)),
+      attributes_(listener.attributes_),
+      has_own_timeout_(listener.has_own_timeout_) {
+  adopt(request);
+  attributes_.send_psn = core.randomness.next() & roce::psn_mask;
+  attributes_.log_mtu = request.log_mtu;
+  attributes_.retries = request.retries;
+  if (!has_own_timeout_) attributes_.timeout = request.ack_timeout;
+  number_ = core.cm.add(*this);
+}
+
+CmId::~CmId() {
+  const Nic::Lock core(nic_);
+  core->cm.remove(*this);
+  if (core.inherited()) return;
+  if (state_ == State::established) {
+    core->cm.send(path_, message(CmKind::disconnect, {.qp = attributes_.peer_qp}));
+  } else if (state_ >= State::connecting && state_ <= State::accepted) {
+    send_refusal(*core, {});
+  }
+  core.settle();
+}
+
+void CmId::set_sink(CmSink* sink) {
+  const Nic::Lock lock(nic_);
+  sink_ = sink;
+  if (sink_ == nullptr) return;
+  for (CmEvent& event : std::exchange(held_, {})) sink_->on_event(std::move(event));
+}
+
+void CmId::set_traffic_class(u8 traffic_class) {
+  const Nic::Control lock(nic_);
+  path_.route.traffic_class = traffic_class;
+}
+
+void CmId::set_ack_timeout(u8 code) {
+  if (code > 31) fail(Status::invalid_value, "a timeout is from 0 to 31, not {}", code);
+  const Nic::Control lock(nic_);
+  attributes_.timeout = code;
+  has_own_timeout_ = true;
+}
+
+void CmId::expect(State state, std::string_view call) const {
+  constexpr std::string_view names[] = {
+      "is not bound",         "is bound",         "is listening",  "has resolved its peer",
+      "waits for a response", "has a response",   "has a request", "has accepted",
+      "is established",       "is disconnecting", "has ended"};
+  if (state_ != state) {
+    fail(Status::bad_state, "only a connection that {} can {}, and this one {}",
+         names[static_cast<int>(state)], call, names[static_cast<int>(state_)]);
+  }
+}
+
+void CmId::bind(const Endpoint& local) {
+  bind(*Nic::Control(nic_), local);
+}
+
+void CmId::bind(Core& core, const Endpoint& local) {
+  expect(State::idle, "bind");
+  const card::Function* const function =
+      local.is_any() ? nullptr : core.cm.function_for(local.address);
+  if (!local.is_any() && (function == nullptr || function->side != core.card.side())) {
+    fail(Status::not_found, "no port has that address; show_gids lists them");
+  }
+  Endpoint bound = local;
+  ports_ = core.cm.claim_port(space_, function, bound.port);
+  local_ = bound;
+  function_ = function;
+  state_ = State::bound;
+}
+
+bool CmId::resolve(const Endpoint& peer) {
+  const Nic::Control core(nic_);
+  if (state_ != State::idle) expect(State::bound, "resolve");
+  Endpoint target = peer;
+  if (target.is_any())
+    target.address =
+        card::mapped_gid((function_ != nullptr ? *function_ : core->card.functions()[0]).ipv4);
+  const card::Function* const remote = core->cm.function_for(target.address);
+  if (remote == nullptr) return false;
+
+  if (function_ == nullptr) {
+    const bool same_side = remote->side == core->card.side();
+    const card::Function& source = same_side ? *remote : core->card.functions()[remote->port];
+    const roce::Gid address = same_side ? target.address : gid_towards(source, target.address);
+    if (state_ == State::idle) bind(*core, {address});
+    local_.address = address;
+    function_ = &source;
+  }
+  peer_ = target;
+  path_.route.source = gid_towards(*function_, target.address);
+  path_.route.destination = gid_towards(*remote, target.address);
+  state_ = State::resolved;
+  return true;
+}
+
+void CmId::listen() {
+  const Nic::Control core(nic_);
+  if (state_ == State::listening) return;
+  if (state_ == State::idle) bind(*core, {card::mapped_gid({})});
+  expect(State::bound, "listen");
+  core->cm.announce(*this);
+  state_ = State::listening;
+}
+
+roce::CmMessage CmId::message(CmKind kind, const CmParameters& parameters) const {
+  const std::span<const u8> data = parameters.private_data;
+  if (data.size() > private_data_size(kind)) {
+    fail(Status::invalid_value, "this message holds {} bytes of private data, not {}",
+         private_data_size(kind), data.size());
+  }
+  if (std::max(parameters.responder_resources, parameters.initiator_depth) > roce::max_fetches) {
+    fail(Status::invalid_value, "at most {} reads and atomics can be outstanding",
+         roce::max_fetches);
+  }
+  return {.kind = kind,
+          .local_id = number_,
+          .remote_id = peer_number_,
+          .port_space = static_cast<u16>(space_),
+          .source_port = local_.port,
+          .destination_port = peer_.port,
+          .route = path_.route,
+          .source_address = local_.address,
+          .destination_address = peer_.address,
+          .qp = parameters.qp,
+          .psn = attributes_.send_psn,
+          .queue_key = datagram_queue_key,
+          .responder_resources = parameters.responder_resources,
+          .initiator_depth = parameters.initiator_depth,
+          .retries = std::min<u8>(parameters.retries, 7),
+          .not_ready_retries = std::min<u8>(parameters.not_ready_retries, 7),
+          .log_mtu = attributes_.log_mtu,
+          .ack_timeout = attributes_.timeout,
+          .flow_control = parameters.flow_control,
+          .shared_receives = parameters.shared_receives,
+          .private_data = {data.begin(), data.end()}};
+}
+
+void CmId::connect(const CmParameters& parameters) {
+  const Nic::Control core(nic_);
+  expect(State::resolved, "connect");
+  const roce::CmMessage request =
+      message(is_datagram() ? CmKind::lookup : CmKind::request, parameters);
+  attributes_.retries = request.retries;
+  path_ = core->cm.path_to_listener(request);
+  if (path_.link == nullptr) {
+    return is_datagram() ? notify(Kind::unreachable, State::closed, {.reason = 1})
+                         : notify(Kind::rejected, State::closed, {.reason = reject_no_listener});
+  }
+  state_ = State::connecting;
+  core->cm.send(path_, request);
+  core.settle();
+}
+
+void CmId::accept(const CmParameters& parameters) {
+  const Nic::Control core(nic_);
+  if (state_ == State::closed)
+    fail(Status::connection_aborted, "the peer has withdrawn its request");
+  expect(State::requested, "accept");
+  core->cm.send(path_, message(is_datagram() ? CmKind::lookup_reply : CmKind::reply, parameters));
+  state_ = is_datagram() ? State::closed : State::accepted;
+  core.settle();
+}
+
+void CmId::reject(std::span<const u8> private_data) {
+  const Nic::Control core(nic_);
+  if (state_ == State::closed) return;
+  if (state_ != State::responded) expect(State::requested, "reject");
+  send_refusal(*core, private_data);
+  state_ = State::closed;
+  core.settle();
+}
+
+void CmId::send_refusal(Core& core, std::span<const u8> private_data) {
+  roce::CmMessage refusal = message(is_datagram() ? CmKind::lookup_reply : CmKind::reject,
+                                    {.private_data = private_data});
+  refusal.reason = is_datagram() ? lookup_rejected : reject_by_user;
+  core.cm.send(path_, refusal);
+}
+
+void CmId::establish() {
+  const Nic::Control core(nic_);
+  if (state_ == State::closed) return;  // The event that says so is on its way.
+  expect(State::responded, "be established");
+  core->cm.send(path_, message(CmKind::ready));
+  state_ = State::established;
+  core.settle();
+}
+
+void CmId::disconnect() {
+  const Nic::Control core(nic_);
+  if (state_ >= State::disconnecting) return;
+  if (state_ != State::accepted) expect(State::established, "disconnect");
+  core->cm.send(path_, message(CmKind::disconnect, {.qp = attributes_.peer_qp}));
+  state_ = State::disconnecting;
+  core.settle();
+}
+
+QpAttributes CmId::qp_attributes() const {
+  const Nic::Control lock(nic_);
+  QpAttributes attributes = attributes_;
+  attributes.route = path_.route;
+  return attributes;
+}
+
+/// Takes the peer's half of the attributes from its request or its reply.
+void CmId::adopt(const roce::CmMessage& message) {
+  peer_number_ = message.local_id;
+  attributes_.peer_qp = message.qp;
+  attributes_.receive_psn = message.psn;
+  attributes_.fetches = std::min<u8>(message.responder_resources, roce::max_fetches);
+  attributes_.served_fetches = std::min<u8>(message.initiator_depth, roce::max_fetches);
+  attributes_.not_ready_retries = message.not_ready_retries;
+}
+
+void CmId::receive(Core& core, const roce::CmMessage& incoming) {
+  const CmKind kind = incoming.kind;
+  if (state_ == State::connecting && kind == CmKind::lookup_reply) {
+    adopt(incoming);
+    return notify(incoming.reason == 0 ? Kind::established : Kind::unreachable, State::closed,
+                  incoming);
+  }
+  if (state_ == State::connecting && kind == CmKind::reply) {
+    adopt(incoming);
+    return notify(Kind::response, State::responded, incoming);
+  }
+  if (state_ != State::connecting && incoming.local_id != peer_number_) return;
+  if (kind == CmKind::reject && state_ >= State::connecting && state_ < State::closed) {
+    notify(state_ >= State::established ? Kind::disconnected : Kind::rejected, State::closed,
+           incoming);
+  } else if (kind == CmKind::ready && state_ == State::accepted) {
+    notify(Kind::established, State::established, incoming);
+  } else if (kind == CmKind::disconnect && state_ > State::connecting && state_ < State::closed) {
+    core.cm.send(path_, message(CmKind::disconnected));
+    notify(Kind::disconnected, State::closed);
+  } else if (kind == CmKind::disconnected && state_ == State::disconnecting) {
+    notify(Kind::disconnected, State::closed);
+  }
+}
+
+void CmId::peer_died() {
+  if (state_ < State::connecting || state_ == State::closed) return;
+  if (state_ >= State::established) return notify(Kind::disconnected, State::closed);
+  notify(state_ == State::connecting ? Kind::unreachable : Kind::rejected, State::closed,
+         {.reason = state_ == State::connecting ? u16{0} : reject_by_user});
+}
+
+void CmId::notify(Kind kind, State next, const roce::CmMessage& cause) {
+  state_ = next;
+  sink_ != nullptr ? sink_->on_event({kind, cause}) : held_.push_back({kind, cause});
+}
+
+}  // namespace softdpa::nic

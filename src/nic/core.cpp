@@ -1,0 +1,256 @@
+#include "nic/core.h"
+
+#include <algorithm>
+
+#include "nic/qp_context.h"
+
+namespace softdpa::nic {
+namespace {
+
+/// How often waits on memory, and messages that found no room, are looked at if nothing else
+/// happens.
+constexpr Nanoseconds recheck_interval = std::chrono::milliseconds(1);
+
+bool is_one_sided(const roce::Packet& packet) {
+  const roce::Meaning meaning = packet.meaning();
+  return fetches(meaning.operation) ||
+         (meaning.operation == roce::Operation::write && !meaning.immediate);
+}
+
+}  // namespace
+
+Core::Core(const Environment& own_environment, const card::Card& own_card, card::Home& home,
+           const Epoll& sleeper, std::optional<u64> seed)
+    : environment(own_environment),
+      card(own_card),
+      randomness(seed),
+      links(home, environment.log, sleeper),
+      cm(*this, home),
+      now_(environment.clock.now()) {
+  const Settings& settings = environment.settings;
+  if (Impairment::is_wanted(settings)) impairment_.emplace(settings, randomness.next());
+  if (!settings.pcap.empty()) capture_.emplace(settings.pcap, environment.log);
+}
+
+void Core::add_block() {
+  const u32 block = links.claim_block();
+  if (blocks_.size() <= block) blocks_.resize(block + 1);
+  blocks_[block] = std::make_unique<QpBlock>();
+  if (own_address_ == 0) own_address_ = block * qps_per_block;
+  // Starting anywhere makes it unlikely that the peers of the block's last owner hit our numbers.
+  const u32 first = randomness.next();
+  for (u32 i = 0; i < qps_per_block; ++i)
+    free_numbers_.push(block * qps_per_block + (first + i) % qps_per_block);
+}
+
+u32 Core::own_address() {
+  if (own_address_ == 0) add_block();
+  return own_address_;
+}
+
+u32 Core::add(QpContext& qp) {
+  if (free_numbers_.empty()) add_block();
+  const u32 number = free_numbers_.front();
+  free_numbers_.pop();
+  (*blocks_[number / qps_per_block])[number % qps_per_block] = &qp;
+  return number;
+}
+
+void Core::remove(QpContext& qp) {
+  note_debt(qp, false);
+  if (pacer != nullptr) pacer->forget(qp.number);
+  (*blocks_[qp.number / qps_per_block])[qp.number % qps_per_block] = nullptr;
+  free_numbers_.push(qp.number);
+}
+
+QpContext* Core::find(u32 number) const {
+  const u32 block = number / qps_per_block;
+  return block < blocks_.size() && blocks_[block] ? (*blocks_[block])[number % qps_per_block]
+                                                  : nullptr;
+}
+
+Core::Activity Core::step() {
+  Activity activity;
+  const bool alarm_due = !alarms_.empty() && alarms_.top().first <= now_;
+  // The answer that a timer waits for may be on a link that we have not accepted yet.
+  if (alarm_due || links.has_news()) serve_sockets();
+  receive(activity);
+  if (alarm_due) ring_alarms();
+  if (!stalled_.empty() || !watched_.empty()) resume();
+  for (u32 turns = ready_.size(), cost = 0; turns != 0 && cost < 2 * batch_cost; --turns) {
+    QpContext* const qp = find(ready_.front());
+    ready_.pop();
+    if (qp == nullptr) continue;
+    qp->ready = false;
+    const u32 spent = transmit(*qp);
+    cost += spent;
+    activity.cost += spent;
+  }
+  if (cm.has_outgoing()) cm.send_outgoing();
+  flush();
+  links.publish(owing_ == 0);
+  return activity;
+}
+
+void Core::receive(Activity& activity) {
+  activity.packets += links.receive([&](const Arrival& arrival) {
+    activity.cost += packet_cost + arrival.packet.length;
+    activity.one_sided |= is_one_sided(arrival.packet);
+    if (impairment_ && arrival.packet.dest_qp != roce::cm_qp) {
+      impairment_->take(arrival, read_clock());
+    } else {
+      dispatch(arrival);
+    }
+  });
+  if (impairment_)
+    impairment_->release(read_clock(), [&](const Arrival& arrival) { dispatch(arrival); });
+}
+
+void Core::dispatch(const Arrival& arrival) {
+  QpContext* const qp = find(arrival.packet.dest_qp);
+  if (qp == nullptr) {
+    if (arrival.packet.dest_qp == roce::cm_qp) cm.receive({arrival.payload, arrival.packet.length});
+    return;
+  }
+  qp->receive(arrival);
+  // An acknowledgement can wait for the end of the batch, but a read should see memory as it is
+  // now.
+  if (qp->receiver.owes_data() && !qp->stalled && !qp->ready) {
+    transmit(*qp);
+  } else if (qp->receiver.owes() || qp->sender.pending() != 0 || qp->state() == QpState::draining) {
+    note_debt(*qp, qp->receiver.owes());
+    schedule(*qp);
+  }
+}
+
+u32 Core::transmit(QpContext& qp) {
+  const u32 cost = qp.transmit();
+  if (cost >= batch_cost) schedule(qp);
+  note_debt(qp, qp.receiver.owes());
+  // An alarm is never moved later: it rings early, and is set again then.
+  if (const Nanoseconds deadline = qp.deadline(); deadline < qp.alarm)
+    alarms_.emplace(qp.alarm = deadline, qp.number);
+  return cost;
+}
+
+void Core::schedule(QpContext& qp) {
+  if (!std::exchange(qp.ready, true)) ready_.push(qp.number);
+}
+
+void Core::note_debt(QpContext& qp, bool owing) {
+  owing_ += owing - std::exchange(qp.owing, owing);
+}
+
+void Core::stall(QpContext& qp) {
+  if (std::exchange(qp.stalled, true)) return;
+  const std::shared_ptr<Link>& link = qp.path.link;
+  if (link->waiting.empty()) stalled_.push_back(link);
+  link->waiting.push(qp.number);
+}
+
+void Core::watch(QpContext& qp) {
+  if (!std::exchange(qp.watched, true)) watched_.push(qp.number);
+}
+
+void Core::resume() {
+  const auto release = [&](Fifo<u32>& list, u32 count, bool QpContext::* listed) {
+    for (; count != 0 && !list.empty(); --count, list.pop()) {
+      if (QpContext* const qp = find(list.front())) {
+        qp->*listed = false;
+        schedule(*qp);
+      }
+    }
+  };
+  release(watched_, watched_.size(), &QpContext::watched);
+  std::erase_if(stalled_, [&](const std::shared_ptr<Link>& link) {
+    if (link->has_room()) release(link->waiting, 16, &QpContext::stalled);
+    return link->waiting.empty();
+  });
+}
+
+void Core::ring_alarms() {
+  while (!alarms_.empty() && alarms_.top().first <= now_) {
+    const auto [when, number] = alarms_.top();
+    alarms_.pop();
+    QpContext* const qp = find(number);
+    if (qp == nullptr || qp->alarm != when) continue;
+    qp->alarm = roce::never;
+    qp->expire();
+    schedule(*qp);
+  }
+}
+
+Nanoseconds Core::next_alarm() const {
+  Nanoseconds next = alarms_.empty() ? roce::never : alarms_.top().first;
+  if (impairment_) next = std::min(next, impairment_->next_due());
+  if (!watched_.empty() || cm.has_outgoing()) next = std::min(next, now_ + recheck_interval);
+  return next;
+}
+
+bool Core::has_work() {
+  return has_backlog() || links.has_input() ||
+         std::ranges::any_of(stalled_, [](const auto& link) { return link->has_room(); });
+}
+
+void Core::serve_sockets() {
+  flush();  // A link may be about to go.
+  if (!links.serve_sockets()) return;
+  Activity last_words;
+  for (u32 turn = 0; turn < RingMemory::slot_count && links.has_input(); ++turn)
+    receive(last_words);
+  for (const auto& block : blocks_) {
+    if (block == nullptr) continue;
+    for (QpContext* const qp : *block) {
+      if (qp == nullptr || qp->config.service != roce::Service::rc || qp->peer_died) continue;
+      qp->peer_died = qp->path.link != nullptr && qp->path.link->is_dead();
+      if (!qp->peer_died) continue;
+      qp->sender.peer_died();
+      schedule(*qp);
+    }
+  }
+  cm.check_peers();
+  flush();
+}
+
+const card::Function* Core::function_at(const roce::Gid& gid) const {
+  const std::optional<card::Ipv4> address = card::ipv4_of(gid);
+  return address ? card.find(*address) : nullptr;
+}
+
+Path Core::path_to(const roce::Route& route, u32 qp, bool check) {
+  const card::Function* const function = function_at(route.destination);
+  if (function == nullptr) return {route};
+  if (check) flush();
+  return {route, function->vhca_id, links.link_to(qp, check)};
+}
+
+u8* Core::reserve(const Path& path, const roce::Packet& packet) {
+  if (path.link == nullptr || path.link->is_dead()) [[unlikely]] {
+    nowhere_.resize(sizeof(roce::Grh) + max_segment);
+    return &nowhere_[sizeof(roce::Grh)];
+  }
+  u8* const start = path.link->reserve(packet);
+  return start == nullptr ? nullptr : start + prefix_size(packet);
+}
+
+u64 Core::send(const Path& path, const roce::Packet& packet, u8* payload) {
+  if (capture_) capture_->record(path.route, packet, payload);
+  Link* const link = path.link.get();
+  if (link == nullptr || link->is_dead()) return 0;
+  if (prefix_size(packet) != 0)
+    std::ranges::copy(make_grh(path.route, packet), payload - sizeof(roce::Grh));
+  link->send(packet, path.function);
+  if (!std::exchange(link->needs_flush, true)) unflushed_.push_back(link);
+  return link->sent();
+}
+
+void Core::flush() {
+  keys.announce_writes();
+  for (Link* const link : unflushed_) {
+    link->needs_flush = false;
+    link->flush();
+  }
+  unflushed_.clear();
+}
+
+}  // namespace softdpa::nic

@@ -1,0 +1,112 @@
+// The inside of the NIC: the tables, and the step() that moves packets between queue pairs and
+// links. It has no thread and no lock of its own, and it never waits. Only what has something to do
+// is ever visited, so idle queue pairs cost nothing.
+#pragma once
+
+#include <queue>
+#include <unordered_map>
+
+#include "base/environment.h"
+#include "card/card.h"
+#include "nic/capture.h"
+#include "nic/cm_exchange.h"
+#include "nic/impairment.h"
+#include "nic/key_table.h"
+#include "nic/local_links.h"
+#include "nic/sinks.h"
+
+namespace softdpa::nic {
+
+class CompletionQueue;
+class QpContext;
+
+class Core : Pinned {
+ public:
+  Core(const Environment& own_environment, const card::Card& own_card, card::Home& home,
+       const Epoll& sleeper, std::optional<u64> seed);
+
+  struct Activity {
+    u32 cost = 0;
+    u32 packets = 0;         ///< Received.
+    bool one_sided = false;  ///< Some were requests that the application does not poll for.
+  };
+  Activity step();
+  /// Lets the peers know of what was sent, and memories of what was written.
+  void flush();
+  void serve_sockets();
+
+  /// Whether step() would do something now, not counting what peers may have sent.
+  bool has_backlog() const { return !ready_.empty() || links.has_own_input() || links.has_news(); }
+  bool is_stalled() const { return !stalled_.empty(); }
+  bool has_work();
+  /// When step() must run even if nothing else happens.
+  Nanoseconds next_alarm() const;
+
+  /// The time as last read: reading it for every packet would cost as much as the packet.
+  Nanoseconds now() const { return now_; }
+  Nanoseconds read_clock() { return now_ = environment.clock.now(); }
+
+  u32 new_number() { return ++last_number_; }
+  /// A QP number in the first of our blocks, by which other processes can reach this one.
+  u32 own_address();
+  u32 add(QpContext& qp);
+  void remove(QpContext& qp);
+
+  /// Gives a queue pair its turn, and more later if it needs them.
+  u32 transmit(QpContext& qp);
+  /// Runs it again when its link has room, or on every step while it waits on memory.
+  void stall(QpContext& qp);
+  void watch(QpContext& qp);
+
+  bool is_local(const roce::Gid& gid) const { return function_at(gid) != nullptr; }
+  const card::Function* function_at(const roce::Gid& gid) const;
+  Path path_to(const roce::Route& route, u32 qp, bool check);
+  bool is_impaired() const { return impairment_.has_value(); }
+  /// On a bad network, packets are lost one by one, as on a wire.
+  u32 segment_limit() const { return is_impaired() ? 0 : max_segment; }
+  u8* reserve(const Path& path, const roce::Packet& packet);
+  /// Returns the link's count of packets.
+  u64 send(const Path& path, const roce::Packet& packet, u8* payload);
+
+  const Environment& environment;
+  const card::Card& card;
+  Randomness randomness;
+  KeyTable keys{randomness};
+  LocalLinks links;
+  CmExchange cm;
+  std::unordered_map<u32, CompletionQueue*> completion_queues;
+  Pacer* pacer = nullptr;
+
+ private:
+  using Alarm = std::pair<Nanoseconds, u32>;
+  using QpBlock = std::array<QpContext*, qps_per_block>;
+
+  QpContext* find(u32 number) const;
+  void add_block();
+  void receive(Activity& activity);
+  void dispatch(const Arrival& arrival);
+  void schedule(QpContext& qp);
+  void note_debt(QpContext& qp, bool owing);
+  void ring_alarms();
+  void resume();
+
+  Nanoseconds now_{};
+  u32 last_number_ = 0;
+  std::vector<std::unique_ptr<QpBlock>> blocks_;  ///< By block number.
+  Fifo<u32> free_numbers_;                        ///< The one that was freed longest ago is next.
+  u32 own_address_ = 0;
+
+  // These hold QP numbers, so an entry can outlive its queue pair.
+  Fifo<u32> ready_;
+  Fifo<u32> watched_;
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+
+  std::vector<std::shared_ptr<Link>> stalled_;
+  std::vector<Link*> unflushed_;
+  u32 owing_ = 0;  ///< Queue pairs that have responses to send.
+  std::vector<u8> nowhere_;
+  std::optional<Impairment> impairment_;
+  std::optional<Capture> capture_;
+};
+
+}  // namespace softdpa::nic

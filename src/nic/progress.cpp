@@ -1,0 +1,166 @@
+#include "nic/progress.h"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+#include "base/thread.h"
+
+namespace softdpa::nic {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Nanoseconds nap_time = 1ms;
+constexpr Nanoseconds linger_time = 50us;
+/// This much work with no sleep in between is a stream.
+constexpr u64 stream_cost = 8 * packet_cost;
+constexpr u32 credit_to_nap = 32;
+constexpr u32 max_credit = 64;
+constexpr u32 polls_in_a_nap = 8;
+constexpr u32 polls_between_looks = 512;
+
+}  // namespace
+
+Progress::Progress(Core& core, Mutex& mutex, Epoll& sleeper, bool threaded)
+    : core_(core), mutex_(mutex), sleeper_(sleeper) {
+  sleeper_.add(bell_, true);
+  if (threaded) thread_ = start_service_thread("softdpa-nic", [this] { run(); });
+}
+
+Progress::~Progress() {
+  if (!thread_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    ring_bell(bell_);
+  }
+  thread_.join();
+}
+
+bool Progress::poll() {
+  polls_.store(polls_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || disowned_) return false;
+  tick();
+  if (!thread_.joinable()) core_.serve_sockets();
+  const Core::Activity activity = core_.step();
+  if (activity.cost == 0) {
+    if (++idle_polls_ % polls_between_looks == 0) core_.links.wake_laggards();
+  } else {
+    idle_polls_ = 0;
+    credit_ = std::min(credit_ + activity.packets, max_credit);
+  }
+  if (activity.cost != 0 || !core_.is_stalled()) hand_over();
+  return activity.cost != 0;
+}
+
+void Progress::stop_polling() {
+  credit_ = 0;
+  if (!std::exchange(napping_, false)) return;
+  asleep_until_ = core_.read_clock() + nap_time;
+  core_.links.want_wakeups(true);
+  core_.step();
+  core_.links.has_input() ? ring_bell(bell_) : hand_over();
+}
+
+void Progress::settle() {
+  core_.flush();
+  for (u32 turn = 0; turn < 2 && core_.links.has_own_input(); ++turn) core_.step();
+  hand_over();
+}
+
+void Progress::hand_over() {
+  if (asleep_until_ == Nanoseconds::min()) return;
+  if (core_.has_backlog() || core_.is_stalled() || core_.next_alarm() < asleep_until_) {
+    asleep_until_ = Nanoseconds::min();
+    ring_bell(bell_);
+  }
+}
+
+void Progress::run() {
+  prctl(PR_SET_TIMERSLACK, 1000);
+  std::unique_lock lock(mutex_);
+  bool rung = false;
+  u64 stream = 0;
+  Nanoseconds last_work{};
+  Nanoseconds last_sockets{};
+  while (!stopping_) {
+    try {
+      const Nanoseconds now = core_.read_clock();
+      if (stream != 0 && now - last_sockets > nap_time) core_.serve_sockets();
+      if (stream == 0 || now - last_sockets > nap_time) last_sockets = now;
+
+      Core::Activity activity;
+      napping_ = decide_to_nap(std::exchange(rung, false), activity);
+      stream += activity.cost;
+      if (activity.cost != 0) last_work = now;
+      if (napping_) {
+        core_.links.want_wakeups(false);
+      } else if (stream >= stream_cost && now - last_work < linger_time) {
+        // Unless we are behind, let a batch gather: reading right behind the writer slows it down.
+        breathe(lock, activity.cost >= batch_cost ? 1 : 64);
+        continue;
+      } else {
+        core_.links.want_wakeups(true);
+        if (core_.has_work()) continue;
+      }
+      stream = 0;
+      rung = sleep(lock, napping_ ? now + nap_time : core_.next_alarm());
+    } catch (const std::exception& error) {
+      core_.environment.log.write(LogLevel::error, "the NIC: {}", error.what());
+      lock.unlock();
+      std::this_thread::sleep_for(100ms);
+      lock.lock();
+    }
+  }
+}
+
+/// Takes a step, unless the pollers plainly have everything in hand.
+bool Progress::decide_to_nap(bool rung, Core::Activity& activity) {
+  const u32 polls = polls_.exchange(0, std::memory_order_relaxed);
+  if (napping_ && !rung) {
+    if (polls >= polls_in_a_nap) return true;
+    credit_ = 0;
+  }
+  activity = core_.step();
+  if (activity.one_sided) {
+    credit_ /= 4;
+  } else if (polls != 0) {
+    credit_ = std::min(credit_ + 1, max_credit);
+  }
+  return polls != 0 && credit_ >= credit_to_nap;
+}
+
+void Progress::breathe(std::unique_lock<Mutex>& lock, u32 pauses) {
+  const bool wanted = mutex_.has_sleepers();
+  lock.unlock();
+  if (wanted) std::this_thread::sleep_for(20us);
+  while (pauses-- != 0) relax_cpu();
+  lock.lock();
+}
+
+/// Returns whether it was woken before its time.
+bool Progress::sleep(std::unique_lock<Mutex>& lock, Nanoseconds until) {
+  if (!napping_) asleep_until_ = until;
+  const int sockets = core_.links.sockets().get();
+  const Nanoseconds timeout = until - core_.now();
+  lock.unlock();
+  const std::span<const int> ready = sleeper_.wait(timeout);
+  lock.lock();
+  asleep_until_ = Nanoseconds::min();
+  if (std::ranges::count(ready, sockets) != 0) {
+    core_.read_clock();
+    core_.serve_sockets();
+  }
+  return !ready.empty();
+}
+
+void Progress::disown() {
+  disowned_ = true;
+  bell_ = {};
+  sleeper_.close();
+  core_.links.disown();
+}
+
+}  // namespace softdpa::nic

@@ -1,0 +1,145 @@
+#include "nic/qp_context.h"
+
+#include "nic/core.h"
+
+namespace softdpa::nic {
+
+void QpContext::modify(QpState to, const QpAttributes& wanted) {
+  const QpState from = state();
+  if (to == QpState::error) return enter_error();
+  shared.state = to;
+  if (to == QpState::reset) {
+    receiver.reset();
+    sender.reset();
+    attributes = {};
+    path = {};
+    peer_died = flushed_ = false;
+    return;
+  }
+  attributes = wanted;
+  if (to == QpState::ready_to_receive) {
+    if (config.service != roce::Service::ud)
+      path = core.path_to(attributes.route, attributes.peer_qp, true);
+    announce_first_packet_ = config.service != roce::Service::ud;
+    receiver.start();
+  }
+  receiver.configure();
+  from == QpState::ready_to_receive ? sender.start() : sender.configure();
+}
+
+roce::Connection QpContext::connection() const {
+  const u8 log_mtu = config.service == roce::Service::ud ? 12 : attributes.log_mtu;
+  return {config.service, log_mtu, number, attributes.peer_qp};
+}
+
+void QpContext::receive(const Arrival& arrival) {
+  const roce::Packet& packet = arrival.packet;
+  const QpState now = state();
+  if (now < QpState::ready_to_receive || now == QpState::error ||
+      packet.service() != config.service || arrival.function != domain.function->vhca_id ||
+      (config.service != roce::Service::ud && packet.source_qp != attributes.peer_qp)) {
+    return;
+  }
+  if (is_response(packet.meaning().operation)) {
+    if (config.service == roce::Service::rc) sender.receive(packet, arrival.payload);
+    return;
+  }
+  if (now == QpState::ready_to_receive && std::exchange(announce_first_packet_, false)) {
+    notify(Event::qp_established);
+  }
+  receiver.receive(packet, arrival.payload);
+}
+
+u32 QpContext::transmit() {
+  u32 total = 0;
+  u32 cost = 0;
+  do {
+    cost = receiver.owes() ? receiver.send_next() : 0;
+    if (sender.pending() != 0) cost += sender.send_next();
+    total += cost;
+  } while (cost != 0 && total < batch_cost);
+
+  if (state() == QpState::draining && sender.is_drained() &&
+      std::exchange(attributes.report_drained, false)) {
+    notify(Event::qp_drained);
+  }
+  return total;
+}
+
+void QpContext::expire() {
+  if (paced_until_ <= core.now()) paced_until_ = roce::never;
+  sender.expire();
+}
+
+u32 QpContext::segment_limit() const {
+  const u32 limit = core.segment_limit();
+  return core.pacer == nullptr ? limit : std::min(limit, core.pacer->burst({number, path.route}));
+}
+
+u8* QpContext::reserve(const roce::Packet& packet) {
+  u8* const payload = core.reserve(path, packet);
+  if (payload == nullptr) {
+    core.stall(*this);
+  } else if (core.pacer != nullptr && packet.length != 0) {
+    const Nanoseconds when = core.pacer->admit({number, path.route}, packet, core.read_clock());
+    if (when > core.now()) {
+      paced_until_ = when;
+      return nullptr;
+    }
+  }
+  return payload;
+}
+
+void QpContext::complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, Syndrome syndrome) {
+  entry.user_index = config.user_index & 0xffffff;
+  entry.timestamp = static_cast<u8>(syndrome);
+  entry.opcode_and_owner |= static_cast<u8>(opcode) << 4;
+  if (!queue.push(core, entry) && state() != QpState::error && state() != QpState::reset)
+    fail(Event::qp_fatal);
+}
+
+void QpContext::fail(Event event) {
+  shared.state = QpState::error;
+  notify(event);
+  enter_error();
+}
+
+void QpContext::enter_error() {
+  shared.state = QpState::error;
+  receiver.stop();
+  sender.flush();
+  receiver.flush();
+  if (!std::exchange(flushed_, true) && config.shared_receives) notify(Event::qp_last_receive);
+}
+
+void QpContext::notify(Event event) const {
+  if (config.events != nullptr) config.events->on_event(event);
+}
+
+void QpContext::report(const std::string& what, std::string request) const {
+  Finding finding{Rule::completion_error,
+                  fmt::format("QP {:#x} on {}: {}", number, domain.function->name, what)};
+  finding.add("request", std::move(request));
+  if (config.service != roce::Service::ud) {
+    finding.add("peer", fmt::format("QP {:#x} at {}", attributes.peer_qp,
+                                    card::to_string(path.route.destination)));
+  }
+  core.environment.findings.raise(finding.add("created", made_at));
+}
+
+Refusal QpContext::why_silent() const {
+  if (!core.is_local(path.route.destination)) {
+    return "the destination GID is not a port of this card; show_gids lists them";
+  }
+  if (path.link == nullptr) {
+    return "no process has the peer's QP; if it runs as another user, as under sudo, or with "
+           "another SOFTDPA_HOME, it sees another card";
+  }
+  if (path.link->is_dead()) return "the peer's process has ended";
+  if (core.is_impaired())
+    return "no answer came, and the link_* settings are losing or delaying packets";
+  return "the peer's QP does not answer: it is not in RTR or RTS, or its QP number, GID or PSN "
+         "does not match ours";
+}
+
+}  // namespace softdpa::nic

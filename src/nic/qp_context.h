@@ -1,0 +1,65 @@
+#pragma once
+
+#include "nic/receiver.h"
+#include "nic/sender.h"
+
+namespace softdpa::nic {
+
+/// All that the NIC knows of a queue pair. Like everything behind the core, it is used under the
+/// lock.
+class QpContext : Pinned {
+ public:
+  QpContext(Core& owner, const ProtectionDomain& own_domain, const QpConfig& own_config,
+            QueuePair::Shared& own_shared)
+      : core(owner), domain(own_domain), config(own_config), shared(own_shared) {}
+
+  QpState state() const { return shared.state.load(std::memory_order_relaxed); }
+  void modify(QpState to, const QpAttributes& wanted);
+
+  void receive(const Arrival& arrival);
+  /// Sends up to a batch. Returns what that cost.
+  u32 transmit();
+  Nanoseconds deadline() const { return std::min(sender.deadline(), paced_until_); }
+  void expire();
+
+  // For the two sides.
+
+  roce::Connection connection() const;
+  u32 segment_limit() const;
+  /// Where the payload goes; or null, having arranged to be run again when the packet can go.
+  u8* reserve(const roce::Packet& packet);
+  void complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, Syndrome syndrome);
+  /// Enters the error state with an event, for a failure that no completion tells of.
+  void fail(Event event);
+  void enter_error();
+  void report(const std::string& what, std::string request) const;
+  Refusal why_silent() const;
+
+  Core& core;
+  const ProtectionDomain domain;
+  const QpConfig config;
+  QueuePair::Shared& shared;
+  const HostCall made_at = current_host_call();
+  u32 number = 0;
+  QpAttributes attributes;
+  Path path;
+  bool peer_died = false;
+  Sender sender{*this};
+  Receiver receiver{*this};
+
+  // The core's book-keeping: which of its lists this is in.
+  Nanoseconds alarm = roce::never;
+  bool ready = false;
+  bool stalled = false;
+  bool watched = false;
+  bool owing = false;
+
+ private:
+  void notify(Event event) const;
+
+  Nanoseconds paced_until_ = roce::never;
+  bool announce_first_packet_ = false;
+  bool flushed_ = false;
+};
+
+}  // namespace softdpa::nic

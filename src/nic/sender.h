@@ -1,0 +1,66 @@
+#pragma once
+
+#include "nic/link.h"
+#include "nic/queue_pair.h"
+#include "nic/work.h"
+
+namespace softdpa::nic {
+
+/// A queue pair's send side: it takes entries from the ring, feeds them to the requester in their
+/// turn, moves their payloads, and completes them in order.
+class Sender final : roce::Requester::Owner {
+ public:
+  explicit Sender(QpContext& qp) : qp_(qp) {}
+
+  void start();
+  /// Applies the attributes' timers and limits.
+  void configure();
+  void fetch(u16 producer, Payload payload);
+  /// Sends one packet or does one local operation. Returns its cost, or 0 if nothing can go now.
+  u32 send_next();
+  void receive(const roce::Packet& packet, const u8* payload);
+
+  Nanoseconds deadline() const { return requester_.deadline(); }
+  void expire();
+  /// No answer can come now, so the retries need not take their time.
+  void peer_died();
+
+  /// Completes everything as flushed.
+  void flush();
+  void reset();
+
+  u32 pending() const { return works_.size(); }
+  u64 finished() const { return finished_; }
+  bool is_drained() const { return requester_.pending() == 0; }
+  bool receiver_not_ready() const { return requester_.receiver_not_ready(); }
+  u32 next_psn() const { return requester_.next_psn(); }
+
+ private:
+  bool place(u32 offset, const u8* data, u32 length) override;
+  void complete(roce::Outcome outcome) override;
+
+  void capture(Work& work);
+  bool issue(Work& work);
+  u32 send_packet(roce::Requester::Outgoing& out);
+  Path path_of_datagram(const Work& work) const;
+  u32 run_locally(Work& work);
+  bool wait_is_over(Work& work);
+  void copy(Work& work);
+  void finish();
+  void retire(Syndrome syndrome);
+  void report(const Work& work) const;
+  void report_overrun(u32 blocks) const;
+
+  QpContext& qp_;
+  roce::Requester requester_{*this};
+  /// Rung and not yet finished. The requester has the first requester_.pending() of them.
+  Fifo<Work> works_;
+  u16 fetched_ = 0;
+  u32 barriers_ = 0;
+  u32 captured_ = 0;
+  u64 finished_ = 0;
+  u64 link_mark_ = 0;  ///< What our link had sent, after our last packet.
+  bool excused_ = false;
+};
+
+}  // namespace softdpa::nic

@@ -1,0 +1,37 @@
+#include "runtime/nic.h"
+
+#include <pthread.h>
+
+#include "runtime/card.h"
+#include "runtime/environment.h"
+
+namespace softdpa::runtime {
+namespace {
+
+std::mutex nic_mutex;
+std::atomic<nic::Nic*> current_nic = nullptr;
+
+void hold_nic() {
+  nic_mutex.lock();
+  if (nic::Nic* const nic = current_nic) nic->before_fork();
+}
+
+template <bool in_child>
+void release_nic() {
+  if (nic::Nic* const nic = current_nic) nic->after_fork(in_child);
+  if (in_child) current_nic = nullptr;  // The old one stays, for the objects that point to it.
+  nic_mutex.unlock();
+}
+
+}  // namespace
+
+nic::Nic& nic() {
+  if (nic::Nic* const existing = current_nic) return *existing;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(hold_nic, release_nic<false>, release_nic<true>);
+  const std::lock_guard lock(nic_mutex);
+  if (current_nic == nullptr) current_nic = new nic::Nic(environment(), card(), home());
+  return *current_nic;
+}
+
+}  // namespace softdpa::runtime
