@@ -1,41 +1,124 @@
 #include <doca_mmap.h>
 
+#include "doca/memory/mmap.h"
 #include "runtime/doca_guard.h"
 
-using softdpa::not_implemented;
+using namespace softdpa;
 
-doca_error_t doca_mmap_create(doca_mmap**) {
-  return not_implemented();
+doca_error_t doca_mmap_create(doca_mmap** mmap) {
+  return guarded([&] {
+    auto& created = required(mmap);
+    created = new doca::Mmap;
+  });
 }
 
-doca_error_t doca_mmap_destroy(doca_mmap*) {
-  return not_implemented();
+doca_error_t doca_mmap_destroy(doca_mmap* mmap) {
+  return guarded([&] { live(mmap).destroy(); });
 }
 
-doca_error_t doca_mmap_add_dev(doca_mmap*, doca_dev*) {
-  return not_implemented();
+doca_error_t doca_mmap_add_dev(doca_mmap* mmap, doca_dev* dev) {
+  return guarded([&] { live(mmap).add_device(live(dev)); });
 }
 
-doca_error_t doca_mmap_set_permissions(doca_mmap*, uint32_t) {
-  return not_implemented();
+doca_error_t doca_mmap_rm_dev(doca_mmap* mmap, doca_dev* dev) {
+  return guarded([&] { live(mmap).remove_device(live(dev)); });
 }
 
-doca_error_t doca_mmap_set_memrange(doca_mmap*, void*, size_t) {
-  return not_implemented();
+doca_error_t doca_mmap_set_max_num_devices(doca_mmap* mmap, uint32_t max_num_devices) {
+  return guarded([&] { live(mmap).set_max_devices(max_num_devices); });
 }
+
+doca_error_t doca_mmap_get_max_num_devices(const doca_mmap* mmap, uint32_t* max_num_devices) {
+  return guarded([&] { required(max_num_devices) = live(mmap).max_devices(); });
+}
+
+doca_error_t doca_mmap_set_permissions(doca_mmap* mmap, uint32_t access_mask) {
+  return guarded([&] { live(mmap).set_permissions(access_mask); });
+}
+
+doca_error_t doca_mmap_set_memrange(doca_mmap* mmap, void* addr, size_t len) {
+  return guarded([&] { live(mmap).set_range(doca::Range::at(addr, len)); });
+}
+
+doca_error_t doca_mmap_get_memrange(const doca_mmap* mmap, void** addr, size_t* len) {
+  return guarded([&] {
+    const doca::Range& range = live(mmap).range();
+    if (range.size == 0)
+      fail(Status::bad_state, "the mmap has no range; call doca_mmap_set_memrange first");
+    required(addr) = range.pointer();
+    required(len) = range.size;
+  });
+}
+
+doca_error_t doca_mmap_set_free_cb(doca_mmap* mmap, doca_mmap_memrange_free_cb_fn_t* free_cb,
+                                   void* opaque) {
+  return guarded([&] { live(mmap).set_free_callback({&required(free_cb), opaque}); });
+}
+
+doca_error_t doca_mmap_enable_thread_safety(doca_mmap* mmap) {
+  return guarded([&] { live(mmap); });
+}
+
+doca_error_t doca_mmap_set_user_data(doca_mmap* mmap, doca_data user_data) {
+  return guarded([&] { live(mmap).user_data = user_data; });
+}
+
+doca_error_t doca_mmap_get_user_data(const doca_mmap* mmap, doca_data* user_data) {
+  return guarded([&] { required(user_data) = live(mmap).user_data; });
+}
+
+doca_error_t doca_mmap_start(doca_mmap* mmap) {
+  return guarded([&] { live(mmap).start(); });
+}
+
+doca_error_t doca_mmap_stop(doca_mmap* mmap) {
+  return guarded([&] { live(mmap).stop(); });
+}
+
+doca_error_t doca_mmap_get_num_bufs(const doca_mmap* mmap, uint32_t* num_bufs) {
+  return guarded([&] { required(num_bufs) = live(mmap).buffers(); });
+}
+
+doca_error_t doca_mmap_cap_is_export_pci_supported(const doca_devinfo* devinfo,
+                                                   uint8_t* mmap_export) {
+  return guarded([&] {
+    live(devinfo);
+    required(mmap_export) = 1;
+  });
+}
+
+doca_error_t doca_mmap_cap_is_create_from_export_pci_supported(const doca_devinfo* devinfo,
+                                                               uint8_t* from_export) {
+  return guarded([&] {
+    live(devinfo);
+    required(from_export) = 1;
+  });
+}
+
+// Keys, and other processes.
 
 doca_error_t doca_mmap_set_dpa_memrange(doca_mmap*, doca_dpa*, uint64_t, size_t) {
   return not_implemented();
 }
-
-doca_error_t doca_mmap_start(doca_mmap*) {
-  return not_implemented();
-}
-
 doca_error_t doca_mmap_dev_get_dpa_handle(doca_mmap*, const doca_dev*, doca_dpa_dev_mmap_t*) {
   return not_implemented();
 }
-
+doca_error_t doca_mmap_get_mkey(doca_mmap*, const doca_dev*, uint32_t*) {
+  return not_implemented();
+}
 doca_error_t doca_mmap_export_rdma(doca_mmap*, const doca_dev*, const void**, size_t*) {
+  return not_implemented();
+}
+doca_error_t doca_mmap_export_pci(doca_mmap*, const doca_dev*, const void**, size_t*) {
+  return not_implemented();
+}
+doca_error_t doca_mmap_create_from_export(const doca_data*, const void*, size_t, doca_dev*,
+                                          doca_mmap**) {
+  return not_implemented();
+}
+doca_error_t doca_mmap_get_exported(const doca_mmap*, uint8_t*) {
+  return not_implemented();
+}
+doca_error_t doca_mmap_get_from_export(const doca_mmap*, uint8_t*) {
   return not_implemented();
 }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/types.h"
+
+namespace softdpa::doca {
+
+/// Bytes of this process, of the DPA's heap or of a peer: so numbers, not pointers.
+struct Range {
+  u64 address = 0;
+  u64 size = 0;
+
+  static Range at(const void* pointer, u64 size) { return {reinterpret_cast<u64>(pointer), size}; }
+
+  void* pointer() const { return reinterpret_cast<void*>(address); }
+  u64 end() const { return address + size; }
+  bool wraps() const { return end() < address; }
+  bool contains(const Range& part) const {
+    return part.address >= address && part.size <= size &&
+           part.address - address <= size - part.size;
+  }
+};
+
+}  // namespace softdpa::doca
