@@ -19,13 +19,13 @@ Status allocate_task(doca::TaskPool<T>& pool, doca_data user_data, T** result, F
 
 template <class T>
 doca_task* as_task(T* task, const HostCall& call = SOFTDPA_CALLER) {
-  return guarded_value<doca_task*>(nullptr, [&] { return &doca::live_task(task); }, call);
+  return guarded_value<doca_task*>(nullptr, [&] { return &doca::live_or_freed_task(task); }, call);
 }
 
 /// Zero if the task is refused. `Owner` is T or one of its bases.
 template <class T, class Owner, class Field>
 Field task_field(const T* task, Field Owner::* field, const HostCall& call = SOFTDPA_CALLER) {
-  return guarded_value<Field>({}, [&] { return doca::live_task(task).*field; }, call);
+  return guarded_value<Field>({}, [&] { return doca::live_or_freed_task(task).*field; }, call);
 }
 
 template <class T, class Owner, class Field>

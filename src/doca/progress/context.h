@@ -86,7 +86,9 @@ class Context : public doca_ctx {
   friend class Task;
   friend class TaskPoolBase;
 
-  bool has_nothing_left() const { return tasks_allocated_ == 0 && is_drained(); }
+  bool has_nothing_left() const {
+    return tasks_allocated_ == 0 && !in_task_callback_ && is_drained();
+  }
   void become_idle();
   /// Calls the program, which may destroy the context.
   void enter(doca_ctx_states next);
@@ -99,6 +101,7 @@ class Context : public doca_ctx {
   std::optional<Use> dpa_use_;
   size_t tasks_allocated_ = 0;
   size_t tasks_in_flight_ = 0;
+  bool in_task_callback_ = false;  ///< As on a card, a stop from there is always in_progress.
   bool idle_is_posted_ = false;
 };
 

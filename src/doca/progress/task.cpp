@@ -37,9 +37,11 @@ void Task::deliver() {
   --context_->tasks_in_flight_;
   if (observer_ != nullptr) {
     observer_->task_ended(*this);
-  } else {
-    pool_->call_back(*this, context_->user_data);
+    return;
   }
+  context_->in_task_callback_ = true;
+  pool_->call_back(*this, context_->user_data);
+  context_->in_task_callback_ = false;
 }
 
 void TaskPoolBase::set_capacity(u32 capacity, bool has_callbacks) {

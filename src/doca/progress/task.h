@@ -70,13 +70,20 @@ class Task : public doca_task, private Delivery {
   Status status_ = Status::ok;
 };
 
+/// For getters: programs that work on a card read the fields of a task that they have just freed.
+template <std::derived_from<Task> T>
+T& live_or_freed_task(const T* handle) {
+  const Task& task = live<doca_task>(handle);
+  if (!std::is_same_v<T, Task> && typeid(task) != typeid(T)) refuse_handle(handle);
+  return *const_cast<T*>(handle);
+}
+
 /// The task behind a handle. Fails with invalid_value if it is null, freed or of another type.
 template <std::derived_from<Task> T>
 T& live_task(const T* handle) {
-  const Task& task = live<doca_task>(handle);
+  T& task = live_or_freed_task(handle);
   if (!task.is_allocated()) fail(Status::invalid_value, "the task was freed");
-  if (!std::is_same_v<T, Task> && typeid(task) != typeid(T)) refuse_handle(handle);
-  return *const_cast<T*>(handle);
+  return task;
 }
 
 inline Task& live_task(const doca_task* handle) {
