@@ -120,7 +120,7 @@ class HostQp : Pinned {
   void connect(const QpAttributes& attributes) { queue_->connect(attributes); }
 
   /// Requests that are posted together, or not at all. Other posters wait meanwhile.
-  class Batch : Pinned {
+  class Batch {
    public:
     explicit Batch(HostQp& qp)
         : qp_(qp), lock_(qp.send_mutex_), blocks_(qp.blocks_), requests_(qp.requests_) {}
@@ -131,7 +131,7 @@ class HostQp : Pinned {
 
    private:
     HostQp& qp_;
-    std::lock_guard<Mutex> lock_;
+    std::unique_lock<Mutex> lock_;
     u32 blocks_;
     u32 requests_;
   };

@@ -125,8 +125,12 @@ QueuePair::Counts QueuePair::counts() const {
   const std::shared_ptr<Link>& link = context_->path.link;
   const bool connected =
       context_->config.service != roce::Service::ud && state() >= QpState::ready_to_receive;
-  return {sender.finished() + sender.pending(), sender.finished(), context_->receiver.received(),
-          sender.receiver_not_ready(), connected && (link == nullptr || link->is_dead())};
+  return {sender.finished() + sender.pending(),
+          sender.finished(),
+          context_->receiver.received(),
+          sender.receiver_not_ready(),
+          connected && (link == nullptr || link->is_dead()),
+          state() == QpState::draining && !sender.is_drained()};
 }
 
 }  // namespace softdpa::nic

@@ -111,6 +111,7 @@ class QueuePair : Pinned {
     u64 received = 0;
     bool receiver_not_ready = false;
     bool peer_gone = false;
+    bool draining = false;  ///< In that state, with requests still in flight.
   };
   Counts counts() const;
 

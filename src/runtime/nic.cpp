@@ -1,6 +1,9 @@
 #include "runtime/nic.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#include <cstdio>
 
 #include "runtime/card.h"
 #include "runtime/environment.h"
@@ -10,6 +13,16 @@ namespace {
 
 std::mutex nic_mutex;
 std::atomic<nic::Nic*> current_nic = nullptr;
+
+/// Links never cross from one user to another, which is easy to trip over with sudo.
+void explain_sudo() {
+  const char* const caller = std::getenv("SUDO_UID");
+  if (caller == nullptr || caller == std::to_string(geteuid())) return;
+  std::fputs(
+      "softdpa: under sudo this program sees another card than your own programs do, and cannot "
+      "connect to them; softdpa needs no root, so run all of them without sudo\n",
+      stderr);
+}
 
 void hold_nic() {
   nic_mutex.lock();
@@ -30,7 +43,10 @@ nic::Nic& nic() {
   [[maybe_unused]] static const int registered =
       pthread_atfork(hold_nic, release_nic<false>, release_nic<true>);
   const std::lock_guard lock(nic_mutex);
-  if (current_nic == nullptr) current_nic = new nic::Nic(environment(), card(), home());
+  if (current_nic == nullptr) {
+    current_nic = new nic::Nic(environment(), card(), home());
+    explain_sudo();
+  }
   return *current_nic;
 }
 

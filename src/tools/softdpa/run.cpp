@@ -13,12 +13,12 @@ namespace {
 
 constexpr std::array all_levels{Level::error, Level::warning, Level::note};
 
-/// A report that is named on the command line holds this run alone. One that is inherited is
-/// shared.
-void start_report(const Options& options, const Settings& settings) {
+/// A report or a capture that is named on the command line holds this run alone. One that is
+/// inherited is shared.
+void start_file(const Options& options, std::string_view key, const std::string& path) {
   const bool named = std::ranges::any_of(
-      options.settings, [](const auto& pair) { return find_setting(pair.first).key == "report"; });
-  if (named && !settings.report.empty()) write_file(settings.report, "");
+      options.settings, [&](const auto& pair) { return find_setting(pair.first).key == key; });
+  if (named && !path.empty()) write_file(path, "");
 }
 
 void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {
@@ -44,7 +44,8 @@ void print_summary(const check::Tally& tally) {
 
 int run_command(const Options& options) {
   const Settings settings = prepare_environment(options);
-  start_report(options, settings);
+  start_file(options, "report", settings.report);
+  start_file(options, "pcap", settings.pcap);
   std::optional<Nanoseconds> deadline;
   if (settings.timeout > 0) {
     deadline = HostClock().now() + Nanoseconds(static_cast<i64>(settings.timeout * 1e9));
