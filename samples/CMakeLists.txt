@@ -1,0 +1,1 @@
+softdpa_stage(samples ${CMAKE_CURRENT_SOURCE_DIR} samples)

@@ -1,0 +1,6 @@
+file(GLOB device_sources CONFIGURE_DEPENDS device/*.c)
+foreach(level O0 O2)
+  softdpa_add_dpa_program(dpa_test_${level} APP_NAME app_${level} SOURCES ${device_sources} OPTIONS -${level})
+endforeach()
+softdpa_add_test(doca_dpa NEEDS_PREFIX LIBRARIES softdpa_core doca_dpa doca_common dpa_test_O0 dpa_test_O2)
+target_compile_definitions(doca_dpa_test PRIVATE DOCA_ALLOW_EXPERIMENTAL_API)

@@ -1,0 +1,1 @@
+softdpa_add_test(samples NEEDS_PREFIX)
