@@ -42,6 +42,7 @@ struct Finding {
   std::string message;  ///< What happened, in one line.
   std::vector<Detail> details;
   std::string advice;  ///< What to do about it.
+  bool fatal = false;  ///< It ended a DPA process, so it is told in full even if it is a repeat.
 
   Finding& add(std::string label, std::string text);
   Finding& add(std::string label, SourceFrame frame, std::string text = {});

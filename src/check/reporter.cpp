@@ -46,12 +46,12 @@ Reporter::Reporter(const Settings& settings, Locator locate, Tally* tally, int s
 void Reporter::raise(const Finding& finding) {
   std::string identity = identity_of(finding);
   const std::lock_guard lock(mutex_);
-  if (const auto earlier = seen_.find(identity); earlier != seen_.end()) {
+  if (const auto earlier = seen_.find(identity); earlier != seen_.end() && !finding.fatal) {
     ++earlier->second.repeats;
     return;
   }
-  const Report& report =
-      seen_.emplace(std::move(identity), Seen{prepare(finding)}).first->second.report;
+  const Report report = prepare(finding);
+  seen_.emplace(std::move(identity), Seen{report});
   if (tally_ != nullptr) tally_->add(report.level);
   if (!report_file_.empty()) record(to_json_line(report));
   print(to_text(report, wants_colour(stream_)));

@@ -20,7 +20,8 @@ Process::Process(Machine& machine, const isa::Image& image, Output output)
       heap_(memory_, machine.environment.settings.heap_size),
       objects_(machine) {}
 
-void Process::crash(const Finding& finding) {
+void Process::crash(Finding finding) {
+  finding.fatal = true;
   // A second thread that crashes waits here, so that nobody learns of the crash before its report
   // is out.
   std::call_once(first_crash_, [&] {

@@ -36,7 +36,7 @@ class Process : Pinned {
 
   /// Reports a fatal error, if it is the first, and ends all device code and every wait for it.
   /// The caller must not be inside a slice's lock.
-  void crash(const Finding& finding);
+  void crash(Finding finding);
   bool has_crashed() const { return crashed_.load(std::memory_order_acquire); }
 
   /// Lets running device code come to rest, and then ends it.

@@ -154,10 +154,12 @@ void Scheduler::work() {
       continue;
     }
     ++sleepers_;
-    if (queue(Activity::waiting).empty()) {
+    if (queue(Activity::waiting).empty() || has_sweeper_) {
       work_arrived_.wait(lock);
     } else {
+      has_sweeper_ = true;
       work_arrived_.wait_for(lock, pause);
+      has_sweeper_ = false;
       pause = std::min(2 * pause, longest_pause);
     }
     --sleepers_;

@@ -79,6 +79,7 @@ class Scheduler : Pinned {
   std::array<u64, 3> credits_{};  ///< Instructions executed since each demoted queue had a turn.
   std::vector<std::thread> workers_;
   size_t sleepers_ = 0;
+  bool has_sweeper_ = false;  ///< One sleeper will wake by itself, to look at the waiting threads.
   size_t running_ = 0;
   bool closing_ = false;
 };

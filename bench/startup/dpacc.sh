@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: bench/dpacc.sh [PREFIX]
+# Usage: bench/startup/dpacc.sh [PREFIX]
 # Times dpacc beside a bare compile and link of the same source by clang and lld. Best of five.
 set -euo pipefail
-tools=$(realpath "${1:-$(dirname "$0")/../build/release/prefix}")/tools
+tools=$(realpath "${1:-$(dirname "$0")/../../build/release/prefix}")/tools
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
