@@ -20,18 +20,25 @@ bool Condition::holds(u64 value) const {
 }
 
 void Counter::set(u64 value) {
-  store(Lock(mutex_), value);
+  Lock lock(mutex_);
+  value_.store(value, std::memory_order_release);
+  release_at(std::move(lock), value);
 }
 
 u64 Counter::add(u64 addend) {
   Lock lock(mutex_);
-  const u64 before = value();
-  store(std::move(lock), before + addend);
+  const u64 before = value_.fetch_add(addend);
+  release_at(std::move(lock), before + addend);
   return before;
 }
 
-void Counter::store(Lock lock, u64 value) {
-  value_.store(value, std::memory_order_release);
+void Counter::recheck() {
+  Lock lock(mutex_);
+  const u64 now = value();
+  release_at(std::move(lock), now);
+}
+
+void Counter::release_at(Lock lock, u64 value) {
   release_if(std::move(lock), true,
              [&](const Waiter& waiter) { return waiter.condition.holds(value); });
 }

@@ -24,14 +24,18 @@ class Counter : Pinned {
  public:
   static constexpr const char* kind = "sync event";
 
-  /// Called once, with no lock held: with true when the condition holds, or with false if it has
-  /// become clear that it never will.
+  /// Called once: with true when the condition holds, or with false if it has become clear that it
+  /// never will. No lock is held but perhaps the NIC's, so it must not call the NIC.
   using Callback = std::function<void(bool reached)>;
 
   u64 value() const { return value_.load(std::memory_order_acquire); }
   void set(u64 value);
   /// Gives the value from before.
   u64 add(u64 addend);
+
+  /// For the NIC, which changes the value in place and then calls recheck().
+  u8* word() { return reinterpret_cast<u8*>(&value_); }
+  void recheck();
 
   /// Calls back at once if the answer is known. `owner` is for forget().
   void when(const Condition& condition, const void* owner, Callback callback);
@@ -52,7 +56,7 @@ class Counter : Pinned {
 
   using Lock = std::unique_lock<std::mutex>;
 
-  void store(Lock lock, u64 value);
+  void release_at(Lock lock, u64 value);
   void release_if(Lock lock, bool reached, const std::function<bool(const Waiter&)>& chosen);
 
   std::atomic<u64> value_ = 0;

@@ -1,9 +1,20 @@
 #include <doca_mmap.h>
 
+#include "doca/dpa/context.h"
 #include "doca/memory/mmap.h"
 #include "runtime/doca_guard.h"
+#include "runtime/hub.h"
 
 using namespace softdpa;
+
+namespace {
+
+void hand_out(const doca::SealedDescriptor& descriptor, const void** bytes, size_t* size) {
+  required(bytes) = descriptor.data();
+  required(size) = descriptor.size();
+}
+
+}  // namespace
 
 doca_error_t doca_mmap_create(doca_mmap** mmap) {
   return guarded([&] {
@@ -68,7 +79,7 @@ doca_error_t doca_mmap_get_user_data(const doca_mmap* mmap, doca_data* user_data
 }
 
 doca_error_t doca_mmap_start(doca_mmap* mmap) {
-  return guarded([&] { live(mmap).start(); });
+  return guarded([&] { live(mmap).start(runtime::hub()); });
 }
 
 doca_error_t doca_mmap_stop(doca_mmap* mmap) {
@@ -95,30 +106,51 @@ doca_error_t doca_mmap_cap_is_create_from_export_pci_supported(const doca_devinf
   });
 }
 
-// Keys, and other processes.
+doca_error_t doca_mmap_set_dpa_memrange(doca_mmap* mmap, doca_dpa* dpa, uint64_t dpa_addr,
+                                        size_t len) {
+  return guarded([&] { live(mmap).set_heap_range(live(dpa), {dpa_addr, len}); });
+}
 
-doca_error_t doca_mmap_set_dpa_memrange(doca_mmap*, doca_dpa*, uint64_t, size_t) {
-  return not_implemented();
+doca_error_t doca_mmap_dev_get_dpa_handle(doca_mmap* mmap, const doca_dev* dev,
+                                          doca_dpa_dev_mmap_t* dpa_mmap_handle) {
+  return guarded([&] {
+    if (live(mmap).pci())
+      fail(Status::not_supported, "device code cannot reach a map from doca_mmap_export_pci");
+    required(dpa_mmap_handle) = live(mmap).key_on(live(dev));
+  });
 }
-doca_error_t doca_mmap_dev_get_dpa_handle(doca_mmap*, const doca_dev*, doca_dpa_dev_mmap_t*) {
-  return not_implemented();
+
+doca_error_t doca_mmap_get_mkey(doca_mmap* mmap, const doca_dev* dev, uint32_t* mkey) {
+  return guarded([&] { required(mkey) = live(mmap).key_on(live(dev)); });
 }
-doca_error_t doca_mmap_get_mkey(doca_mmap*, const doca_dev*, uint32_t*) {
-  return not_implemented();
+
+doca_error_t doca_mmap_export_pci(doca_mmap* mmap, const doca_dev* dev, const void** export_desc,
+                                  size_t* export_desc_len) {
+  return guarded([&] {
+    hand_out(live(mmap).export_for_pci(runtime::hub(), live(dev)), export_desc, export_desc_len);
+  });
 }
-doca_error_t doca_mmap_export_rdma(doca_mmap*, const doca_dev*, const void**, size_t*) {
-  return not_implemented();
+
+doca_error_t doca_mmap_export_rdma(doca_mmap* mmap, const doca_dev* dev, const void** export_desc,
+                                   size_t* export_desc_len) {
+  return guarded(
+      [&] { hand_out(live(mmap).export_for_rdma(live(dev)), export_desc, export_desc_len); });
 }
-doca_error_t doca_mmap_export_pci(doca_mmap*, const doca_dev*, const void**, size_t*) {
-  return not_implemented();
+
+doca_error_t doca_mmap_create_from_export(const doca_data* user_data, const void* export_desc,
+                                          size_t export_desc_len, doca_dev* dev, doca_mmap** mmap) {
+  return guarded([&] {
+    auto& created = required(mmap);
+    const std::span descriptor(&required(static_cast<const u8*>(export_desc)), export_desc_len);
+    created = new doca::Mmap(runtime::hub(), live(dev), descriptor);
+    if (user_data != nullptr) live(created).user_data = *user_data;
+  });
 }
-doca_error_t doca_mmap_create_from_export(const doca_data*, const void*, size_t, doca_dev*,
-                                          doca_mmap**) {
-  return not_implemented();
+
+doca_error_t doca_mmap_get_exported(const doca_mmap* mmap, uint8_t* exported) {
+  return guarded([&] { required(exported) = live(mmap).is_exported(); });
 }
-doca_error_t doca_mmap_get_exported(const doca_mmap*, uint8_t*) {
-  return not_implemented();
-}
-doca_error_t doca_mmap_get_from_export(const doca_mmap*, uint8_t*) {
-  return not_implemented();
+
+doca_error_t doca_mmap_get_from_export(const doca_mmap* mmap, uint8_t* from_export) {
+  return guarded([&] { required(from_export) = live(mmap).is_imported(); });
 }

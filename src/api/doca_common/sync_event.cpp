@@ -3,6 +3,7 @@
 #include "doca/sync_event.h"
 #include "runtime/doca_guard.h"
 #include "runtime/dpa.h"
+#include "runtime/hub.h"
 
 using namespace softdpa;
 
@@ -13,7 +14,12 @@ using Relation = dpa::Condition::Relation;
 using Role = doca::SyncEvent::Role;
 
 void wait_for(const doca_sync_event* event, const dpa::Condition& condition) {
-  live(event).counter()->wait(condition, runtime::dpa_machine().scheduler);
+  live(event).wait(condition, runtime::dpa_machine().scheduler);
+}
+
+void hand_out_event(const doca::SealedDescriptor& descriptor, const uint8_t** data, size_t* size) {
+  required(data) = descriptor.data();
+  required(size) = descriptor.size();
 }
 
 }  // namespace
@@ -54,15 +60,15 @@ doca_error_t doca_sync_event_add_subscriber_location_dpa(doca_sync_event* event,
 }
 
 doca_error_t doca_sync_event_start(doca_sync_event* event) {
-  return guarded([&] { live(event).start(); });
+  return guarded([&] { live(event).open(); });
 }
 
 doca_error_t doca_sync_event_stop(doca_sync_event* event) {
-  return guarded([&] { live(event).stop(); });
+  return guarded([&] { live(event).close(); });
 }
 
 doca_error_t doca_sync_event_destroy(doca_sync_event* event) {
-  return guarded([&] { delete &live(event); });
+  return guarded([&] { live(event).destroy(); });
 }
 
 doca_error_t doca_sync_event_cap_is_export_to_dpa_supported(const doca_devinfo* devinfo) {
@@ -75,16 +81,16 @@ doca_error_t doca_sync_event_get_dpa_handle(doca_sync_event* event, doca_dpa* dp
 }
 
 doca_error_t doca_sync_event_get(doca_sync_event* event, uint64_t* value) {
-  return guarded([&] { required(value) = live(event).counter()->value(); });
+  return guarded([&] { required(value) = live(event).get(); });
 }
 
 doca_error_t doca_sync_event_update_set(doca_sync_event* event, uint64_t value) {
-  return guarded([&] { live(event).counter()->set(value); });
+  return guarded([&] { live(event).set(value); });
 }
 
 doca_error_t doca_sync_event_update_add(doca_sync_event* event, uint64_t value, uint64_t* fetched) {
   return guarded([&] {
-    const u64 before = live(event).counter()->add(value);
+    const u64 before = live(event).add(value);
     if (fetched != nullptr) *fetched = before;
   });
 }
@@ -113,17 +119,48 @@ doca_error_t doca_sync_event_wait_neq_yield(doca_sync_event* event, uint64_t val
   return guarded([&] { wait_for(event, {Relation::unequal, value, mask}); });
 }
 
-doca_error_t doca_sync_event_add_publisher_location_remote_net(doca_sync_event*) {
-  return not_implemented();
+doca_error_t doca_sync_event_add_publisher_location_remote_pci(doca_sync_event* event) {
+  return guarded([&] { live(event).add_location(Role::publisher, Location::remote_pci); });
 }
 
-doca_error_t doca_sync_event_export_to_remote_net(doca_sync_event*, const uint8_t**, size_t*) {
-  return not_implemented();
+doca_error_t doca_sync_event_add_subscriber_location_remote_pci(doca_sync_event* event) {
+  return guarded([&] { live(event).add_location(Role::subscriber, Location::remote_pci); });
 }
 
-doca_error_t doca_sync_event_remote_net_create_from_export(doca_dev*, const uint8_t*, size_t,
-                                                           doca_sync_event_remote_net**) {
-  return not_implemented();
+doca_error_t doca_sync_event_add_publisher_location_remote_net(doca_sync_event* event) {
+  return guarded([&] { live(event).add_location(Role::publisher, Location::remote_net); });
+}
+
+doca_error_t doca_sync_event_export_to_remote_pci(doca_sync_event* event, doca_dev* dev,
+                                                  const uint8_t** data, size_t* size) {
+  return guarded([&] {
+    live(dev);
+    hand_out_event(live(event).export_for_pci(runtime::hub()), data, size);
+  });
+}
+
+doca_error_t doca_sync_event_create_from_export(doca_dev* dev, const uint8_t* data, size_t size,
+                                                doca_sync_event** event) {
+  return guarded([&] {
+    live(dev);
+    auto& created = required(event);
+    created = new doca::SyncEvent(runtime::hub(), {&required(data), size});
+  });
+}
+
+doca_error_t doca_sync_event_export_to_remote_net(doca_sync_event* event, const uint8_t** data,
+                                                  size_t* size) {
+  return guarded([&] { hand_out_event(live(event).export_for_net(runtime::hub()), data, size); });
+}
+
+doca_error_t doca_sync_event_remote_net_create_from_export(doca_dev* dev, const uint8_t* data,
+                                                           size_t size,
+                                                           doca_sync_event_remote_net** event) {
+  return guarded([&] {
+    live(dev);
+    auto& created = required(event);
+    created = new doca::SyncEventRemoteNet({&required(data), size});
+  });
 }
 
 doca_error_t doca_sync_event_remote_net_get_dpa_handle(doca_sync_event_remote_net*, doca_dpa*,
@@ -131,6 +168,48 @@ doca_error_t doca_sync_event_remote_net_get_dpa_handle(doca_sync_event_remote_ne
   return not_implemented();
 }
 
-doca_error_t doca_sync_event_remote_net_destroy(doca_sync_event_remote_net*) {
-  return not_implemented();
+doca_error_t doca_sync_event_remote_net_destroy(doca_sync_event_remote_net* event) {
+  return guarded([&] { delete &live(event); });
+}
+
+doca_error_t doca_sync_event_cap_is_create_from_export_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_is_export_to_remote_pci_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_is_export_to_remote_net_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_remote_net_is_create_from_export_supported(
+    const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_remote_net_is_export_to_dpa_supported(
+    const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_task_get_is_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_task_notify_set_is_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_task_notify_add_is_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_task_wait_eq_is_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
+}
+
+doca_error_t doca_sync_event_cap_task_wait_neq_is_supported(const doca_devinfo* devinfo) {
+  return guarded([&] { live(devinfo); });
 }

@@ -1,0 +1,46 @@
+// What a program needs to bring its own queue memory and doorbells.
+#pragma once
+
+#include "base/handle.h"
+#include "doca/memory/range.h"
+#include "dpa/heap_memory.h"
+
+namespace softdpa::doca {
+class Uar;
+class Umem;
+}  // namespace softdpa::doca
+
+struct doca_uar : softdpa::Handle<softdpa::doca::Uar> {};
+struct doca_umem : softdpa::Handle<softdpa::doca::Umem> {};
+
+namespace softdpa::doca {
+
+/// Memory for rings and doorbell records.
+class Umem : public doca_umem {
+ public:
+  /// `heap` is null for the host's memory.
+  Umem(Range range, std::shared_ptr<dpa::HeapMemory> heap) : range_(range), heap_(std::move(heap)) {
+    range.require_memory();
+  }
+
+  nic::Place place() const { return {heap_.get(), range_.address}; }
+  u64 size() const { return range_.size; }
+  /// A queue that is placed in it keeps a copy: programs destroy the umem first.
+  const std::shared_ptr<dpa::HeapMemory>& heap() const { return heap_; }
+
+ private:
+  Range range_;
+  std::shared_ptr<dpa::HeapMemory> heap_;
+};
+
+/// A page of doorbells. The NIC is rung by calls, so it only says who will ring.
+class Uar : public doca_uar {
+ public:
+  explicit Uar(bool on_dpa) : on_dpa_(on_dpa) {}
+  bool is_on_dpa() const { return on_dpa_; }
+
+ private:
+  bool on_dpa_;
+};
+
+}  // namespace softdpa::doca
