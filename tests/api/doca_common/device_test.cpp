@@ -1,5 +1,4 @@
 #include <doca_dev.h>
-#include <doca_mmap.h>
 #include <doca_rdma.h>
 #include <doca_version.h>
 #include <fmt/core.h>
@@ -136,12 +135,7 @@ TEST(Representors, TheArmSideOpensThem) {
 }
 
 TEST(MissingCalls, SayThatTheyAre) {
-  doca_mmap* map = nullptr;
-  const Outcome printed = printed_by([&] {
-    EXPECT_EQ(doca_mmap_create(&map), DOCA_ERROR_NOT_SUPPORTED);
-    EXPECT_EQ(doca_rdma_as_ctx(nullptr), nullptr);
-  });
-  EXPECT_THAT(printed.err, HasSubstr("doca_mmap_create: softdpa does not implement this call"));
+  const Outcome printed = printed_by([&] { EXPECT_EQ(doca_rdma_as_ctx(nullptr), nullptr); });
   EXPECT_THAT(printed.err, HasSubstr("doca_rdma_as_ctx: softdpa does not implement this call"));
 }
 
