@@ -87,7 +87,7 @@ void ProgramEmitter::emit_trampoline() {
   code_.mov(Assembler::field(offsetof(Frame, hart.pc)), rax);
   code_.mov(Assembler::field(offsetof(Frame, budget)), r14);
   code_.mov(rsp, Assembler::field(offsetof(Frame, entry_rsp)));
-  for (auto reg = preserved.rbegin(); reg != preserved.rend(); ++reg) code_.pop(*reg);
+  for (size_t index = preserved.size(); index-- > 0;) code_.pop(preserved[index]);
   code_.ret();
 }
 
