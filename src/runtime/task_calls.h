@@ -1,6 +1,7 @@
 // The bodies of the entry points that every type of task has.
 #pragma once
 
+#include "doca/device.h"
 #include "doca/progress/task.h"
 #include "runtime/doca_guard.h"
 
@@ -32,6 +33,18 @@ template <class T, class Owner, class Field>
 void set_task_field(T* task, Field Owner::* field, std::type_identity_t<Field> value,
                     const HostCall& call = SOFTDPA_CALLER) {
   guarded([&] { doca::live_task(task).*field = value; }, call);
+}
+
+/// For ..._cap_get_*, where every device gives the same answer.
+template <class T>
+doca_error_t tell_limit(const doca_devinfo* devinfo, T* result, std::type_identity_t<T> limit,
+                        const HostCall& call = SOFTDPA_CALLER) {
+  return guarded(
+      [&] {
+        live(devinfo);
+        required(result) = limit;
+      },
+      call);
 }
 
 /// For ..._as_ctx.

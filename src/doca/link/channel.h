@@ -15,6 +15,16 @@ class Waker final : public nic::CompletionSink {
   std::function<void()> function_;
 };
 
+/// Runs the NIC, and passes each completion that the queue then has to `take`.
+template <class Take>
+void drain(nic::HostCq& cq, const Take& take) {
+  std::array<nic::Completion, 16> batch;
+  for (size_t count = batch.size(); count == batch.size();) {
+    count = cq.poll(batch);
+    for (const nic::Completion& completion : std::span(batch).first(count)) take(completion);
+  }
+}
+
 /// A reliable queue pair that is connected to a Service, or by one. It closes when either end is
 /// destroyed, or its process ends.
 class Channel final : nic::CmSink, Pinned {

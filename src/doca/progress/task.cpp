@@ -44,10 +44,12 @@ void Task::deliver() {
   context_->in_task_callback_ = false;
 }
 
-void TaskPoolBase::set_capacity(u32 capacity, bool has_callbacks) {
+void TaskPoolBase::set_capacity(u32 capacity, u32 limit, bool has_callbacks) {
   context_.require_idle();
   if (!has_callbacks) fail(Status::invalid_value, "a task needs both of its callbacks");
-  if (capacity == 0) fail(Status::invalid_value, "the number of tasks is 0");
+  if (capacity == 0 || capacity > limit) {
+    fail(Status::invalid_value, "the number of tasks is from 1 to {}, not {}", limit, capacity);
+  }
   capacity_ = capacity;
 }
 

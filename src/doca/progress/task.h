@@ -101,7 +101,7 @@ class TaskPoolBase : Pinned {
       : context_(context), conf_call_(conf_call) {}
   ~TaskPoolBase() = default;
 
-  void set_capacity(u32 capacity, bool has_callbacks);
+  void set_capacity(u32 capacity, u32 limit, bool has_callbacks);
   /// Null if all are taken.
   Task* take(doca_data user_data);
 
@@ -128,8 +128,8 @@ class TaskPool final : public TaskPoolBase {
   /// `conf_call` names the entry point that calls configure(), for messages.
   TaskPool(Context& context, const char* conf_call) : TaskPoolBase(context, conf_call) {}
 
-  void configure(Callback on_success, Callback on_error, u32 capacity) {
-    set_capacity(capacity, on_success != nullptr && on_error != nullptr);
+  void configure(Callback on_success, Callback on_error, u32 capacity, u32 limit = UINT32_MAX) {
+    set_capacity(capacity, limit, on_success != nullptr && on_error != nullptr);
     on_success_ = on_success;
     on_error_ = on_error;
   }
