@@ -140,6 +140,15 @@ void CmExchange::send(const Path& path, const roce::CmMessage& message) {
   send_outgoing();
 }
 
+void CmExchange::retry() {
+  send_outgoing();
+  if (core_.now() < next_search_) return;
+  next_search_ = core_.now() + std::chrono::milliseconds(5);
+  for (const u32 number : std::exchange(searching_, {})) {
+    if (const auto id = ids_.find(number); id != ids_.end()) id->second->search(core_);
+  }
+}
+
 void CmExchange::send_outgoing() {
   const roce::Packet packet{.opcode = opcode_for(roce::Service::ud, {roce::Operation::send}),
                             .log_mtu = 12,
@@ -184,7 +193,7 @@ void CmExchange::receive_request(const roce::CmMessage& request) {
     const bool lookup = request.kind == CmKind::lookup;
     return send(path_back(request), {.kind = lookup ? CmKind::lookup_reply : CmKind::reject,
                                      .remote_id = request.local_id,
-                                     .reason = lookup ? u16{1} : reject_no_listener});
+                                     .reason = lookup ? lookup_no_listener : reject_no_listener});
   }
   const CmId& listener = *found->second;
   CmEvent event{CmEvent::Kind::request, request};

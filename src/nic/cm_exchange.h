@@ -30,12 +30,15 @@ class CmExchange : Pinned {
   Path path_back(const roce::CmMessage& request);
 
   void send(const Path& path, const roce::CmMessage& message);
-  bool has_outgoing() const { return !outgoing_.empty(); }
-  void send_outgoing();
+  void search_again(const CmId& id) { searching_.push_back(id.number_); }
+  /// Whether some messages wait for room, or some requests for a listener.
+  bool has_retries() const { return !outgoing_.empty() || !searching_.empty(); }
+  void retry();
   void receive(std::span<const u8> bytes);
   void check_peers();
 
  private:
+  void send_outgoing();
   void receive_request(const roce::CmMessage& request);
   std::optional<u64> slot_of(const roce::CmMessage& request) const;
   int directory();
@@ -46,6 +49,8 @@ class CmExchange : Pinned {
   std::map<u64, CmId*> listeners_;
   u32 last_id_ = 0;
   Fd directory_;
+  std::vector<u32> searching_;
+  Nanoseconds next_search_{};
   std::vector<std::pair<Path, roce::Mad>> outgoing_;  ///< Those that found no room.
 };
 

@@ -12,6 +12,9 @@ using Kind = CmEvent::Kind;
 
 constexpr u16 lookup_rejected = 2;
 constexpr u8 cm_ack_timeout = 16;
+/// Programs such as perftest connect while their peer is still on its way to listening, and rely on
+/// a card's connection manager being slower than that.
+constexpr Nanoseconds listener_grace = std::chrono::seconds(1);
 
 /// The GID of `function` that is of the same kind as the address by which the peer was named.
 roce::Gid gid_towards(const card::Function& function, const roce::Gid& peer) {
@@ -184,14 +187,24 @@ void CmId::connect(const CmParameters& parameters) {
   const roce::CmMessage request =
       message(is_datagram() ? CmKind::lookup : CmKind::request, parameters);
   attributes_.retries = request.retries;
-  path_ = core->cm.path_to_listener(request);
-  if (path_.link == nullptr) {
-    return is_datagram() ? notify(Kind::unreachable, State::closed, {.reason = 1})
-                         : notify(Kind::rejected, State::closed, {.reason = reject_no_listener});
-  }
   state_ = State::connecting;
-  core->cm.send(path_, request);
+  request_ = request;
+  search_until_ = core->read_clock() + listener_grace;
+  search(*core);
   core.settle();
+}
+
+void CmId::search(Core& core) {
+  if (state_ != State::connecting) return;
+  path_ = core.cm.path_to_listener(request_);
+  path_.link != nullptr ? core.cm.send(path_, request_) : found_no_listener(core);
+}
+
+void CmId::found_no_listener(Core& core) {
+  path_.link = nullptr;
+  if (core.now() < search_until_) return core.cm.search_again(*this);
+  notify(is_datagram() ? Kind::unreachable : Kind::rejected, State::closed,
+         {.reason = is_datagram() ? lookup_no_listener : reject_no_listener});
 }
 
 void CmId::accept(const CmParameters& parameters) {
@@ -257,6 +270,10 @@ void CmId::adopt(const roce::CmMessage& message) {
 
 void CmId::receive(Core& core, const roce::CmMessage& incoming) {
   const CmKind kind = incoming.kind;
+  if (state_ == State::connecting && incoming.local_id == 0 &&
+      incoming.reason == (is_datagram() ? lookup_no_listener : reject_no_listener)) {
+    return found_no_listener(core);
+  }
   if (state_ == State::connecting && kind == CmKind::lookup_reply) {
     adopt(incoming);
     return notify(incoming.reason == 0 ? Kind::established : Kind::unreachable, State::closed,

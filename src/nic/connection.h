@@ -30,6 +30,8 @@ inline constexpr u32 datagram_queue_key = 0x01234567;
 /// Reasons for a reject.
 inline constexpr u16 reject_no_listener = 8;
 inline constexpr u16 reject_by_user = 28;
+/// The reason of an `unreachable` in a datagram port space.
+inline constexpr u16 lookup_no_listener = 1;
 
 struct Endpoint {
   roce::Gid address{};  ///< All zeros, or the IPv4 form of 0.0.0.0, for any.
@@ -84,6 +86,7 @@ class CmId : Pinned {
   bool resolve(const Endpoint& peer);
   void listen();
 
+  /// If nobody listens there, it keeps looking for a second before it is rejected.
   void connect(const CmParameters& parameters);
   void accept(const CmParameters& parameters);
   void reject(std::span<const u8> private_data);
@@ -125,6 +128,8 @@ class CmId : Pinned {
   void bind(Core& core, const Endpoint& local);
   roce::CmMessage message(roce::CmKind kind, const CmParameters& parameters = {}) const;
   void send_refusal(Core& core, std::span<const u8> private_data);
+  void search(Core& core);
+  void found_no_listener(Core& core);
   void adopt(const roce::CmMessage& message);
   void receive(Core& core, const roce::CmMessage& message);
   void peer_died();
@@ -142,6 +147,8 @@ class CmId : Pinned {
   Endpoint peer_;
   std::vector<std::unique_ptr<card::Claim>> ports_;
   Path path_;
+  roce::CmMessage request_;
+  Nanoseconds search_until_{};
   QpAttributes attributes_;
   bool has_own_timeout_ = false;
 };

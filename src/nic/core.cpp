@@ -86,7 +86,7 @@ Core::Activity Core::step() {
     cost += spent;
     activity.cost += spent;
   }
-  if (cm.has_outgoing()) cm.send_outgoing();
+  if (cm.has_retries()) cm.retry();
   flush();
   links.publish(owing_ == 0);
   return activity;
@@ -183,7 +183,7 @@ void Core::ring_alarms() {
 Nanoseconds Core::next_alarm() const {
   Nanoseconds next = alarms_.empty() ? roce::never : alarms_.top().first;
   if (impairment_) next = std::min(next, impairment_->next_due());
-  if (!watched_.empty() || cm.has_outgoing()) next = std::min(next, now_ + recheck_interval);
+  if (!watched_.empty() || cm.has_retries()) next = std::min(next, now_ + recheck_interval);
   return next;
 }
 

@@ -27,7 +27,12 @@ void ReadyFlag::set(bool ready) {
 
 bool ReadyFlag::wait() const {
   char byte = 0;
-  return recv(fd(), &byte, 1, MSG_PEEK) > 0;
+  const ssize_t count = recv(fd(), &byte, 1, MSG_PEEK);
+  // The queue was destroyed under us. A read of the kernel's channels would just go on waiting.
+  if (count == 0) {
+    for (;;) pause();
+  }
+  return count > 0;
 }
 
 }  // namespace softdpa::nic

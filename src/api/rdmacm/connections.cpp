@@ -31,6 +31,7 @@ nic::CmParameters parameters_of(Id& id, const rdma_conn_param* given) {
     parameters.shared_receives = id.qp->srq != nullptr;
   }
   if (id.connection->is_datagram()) id.responder_resources = id.initiator_depth = 0;
+  id.peer_retries_for_ever = parameters.not_ready_retries >= 7;
   parameters.responder_resources = id.responder_resources;
   parameters.initiator_depth = id.initiator_depth;
   return parameters;

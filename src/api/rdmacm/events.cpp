@@ -77,6 +77,17 @@ void process(Event& event) {
   }
 }
 
+/// Programs such as rping destroy a channel while their event thread is on its way back to it, and
+/// get away with it because the kernel is slow to take their other objects down. So a channel that
+/// another thread reads stays for a while.
+void retire_channel(std::unique_ptr<Channel> channel) {
+  const std::thread::id reader = channel->last_reader;
+  if (reader == std::thread::id() || reader == std::this_thread::get_id()) return;
+  static auto& retired = *new std::array<std::atomic<Channel*>, 8>();
+  static std::atomic<u32> count = 0;
+  delete retired[count++ % retired.size()].exchange(channel.release());
+}
+
 }  // namespace
 
 Event::Event(Id& for_id, rdma_cm_event_type type, int code)
@@ -160,7 +171,7 @@ rdma_event_channel* rdma_create_event_channel() {
 }
 
 void rdma_destroy_event_channel(rdma_event_channel* channel) {
-  verbs_sign([&] { delete &verbs_object<Channel>(channel); });
+  verbs_sign([&] { retire_channel(std::unique_ptr<Channel>(&verbs_object<Channel>(channel))); });
 }
 
 int rdma_create_id(rdma_event_channel* channel, rdma_cm_id** id, void* context,
@@ -190,6 +201,7 @@ int rdma_get_cm_event(rdma_event_channel* handle, rdma_cm_event** result) {
     return &verbs_object<Channel>(handle);
   });
   if (channel == nullptr) return -1;
+  channel->last_reader = std::this_thread::get_id();
   auto next = channel->events.pop([](const auto& taken) { taken->owner.count_taken(1); });
   if (!next) return -1;
   Event* const event = next->release();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <thread>
 
 #include "nic/event_queue.h"
 #include "runtime/verbs.h"
@@ -25,6 +26,7 @@ struct Event : rdma_cm_event, Handle<Event> {
 struct Channel : rdma_event_channel, Handle<Channel> {
   Channel() { fd = events.fd(); }
   nic::EventQueue<std::unique_ptr<Event>> events;
+  std::atomic<std::thread::id> last_reader;
 };
 
 class Id final : public runtime::VerbsCmId, public nic::CmSink {
@@ -52,6 +54,9 @@ class Id final : public runtime::VerbsCmId, public nic::CmSink {
   /// The numbers of outstanding reads that were asked for, and then those agreed.
   u8 responder_resources = 0;
   u8 initiator_depth = 0;
+  /// Linux asks a sender that finds no receive to wait 655 ms, and programs with a small retry
+  /// count rely on that. Only a peer that retries for ever can be asked for less.
+  bool peer_retries_for_ever = false;
   std::optional<ibv_qp_init_attr> qp_for_requests;
 
  private:

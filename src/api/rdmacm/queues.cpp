@@ -90,7 +90,7 @@ int Id::describe_qp(ibv_qp_attr& attributes) const {
                 .ah_attr = runtime::address_of(agreed.route),
                 .max_rd_atomic = initiator_depth,
                 .max_dest_rd_atomic = responder_resources,
-                .min_rnr_timer = agreed.not_ready_timer,
+                .min_rnr_timer = peer_retries_for_ever ? agreed.not_ready_timer : u8{0},
                 .port_num = 1,
                 .timeout = agreed.timeout,
                 .retry_cnt = agreed.retries,

@@ -1,0 +1,1 @@
+softdpa_add_tool(ibdev2netdev FOLDER bin LIBRARIES softdpa_core)

@@ -1,0 +1,1 @@
+softdpa_add_tool(show_gids FOLDER bin LIBRARIES softdpa_core)

@@ -1,0 +1,1 @@
+softdpa_add_test(verbs LIBRARIES ibverbs rdmacm DEPENDS softdpa mlx5 efa show_gids ibdev2netdev)

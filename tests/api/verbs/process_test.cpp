@@ -1,0 +1,346 @@
+// Programs of our own on libibverbs and librdmacm: bytes, events, and what other processes do to
+// them.
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <poll.h>
+#include <rdma/rdma_cma.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <numeric>
+#include <thread>
+
+#include "base/types.h"
+#include "connect.h"
+
+namespace softdpa::test {
+namespace {
+
+struct Verbs : Pinned {
+  explicit Verbs(size_t words = 1024) : memory(words) {
+    ibv_device** const devices = ibv_get_device_list(nullptr);
+    context = ibv_open_device(devices[0]);
+    ibv_free_device_list(devices);
+    pd = ibv_alloc_pd(context);
+    mr = ibv_reg_mr(pd, memory.data(), words * sizeof(u64), all_access);
+    channel = ibv_create_comp_channel(context);
+    cq = ibv_create_cq(context, 64, this, channel, 0);
+    ibv_qp_init_attr_ex attributes{
+        .send_cq = cq,
+        .recv_cq = cq,
+        .cap = {8, 8, 2, 2, 64},
+        .qp_type = IBV_QPT_RC,
+        .sq_sig_all = 1,
+        .comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+        .pd = pd,
+        .send_ops_flags = 0x7f};
+    qp = ibv_create_qp_ex(context, &attributes);
+  }
+  ~Verbs() { ibv_close_device(context); }
+
+  struct Card {
+    u32 qp;
+    u32 key;
+    u64 address;
+  };
+  Card card() const { return {qp->qp_num, mr->rkey, reinterpret_cast<u64>(memory.data())}; }
+  ibv_sge words(u32 first, u32 count) const {
+    return {card().address + 8 * first, 8 * count, mr->lkey};
+  }
+
+  int post(ibv_wr_opcode opcode, ibv_sge local, const Card& peer) const {
+    ibv_send_wr request{.sg_list = &local,
+                        .num_sge = 1,
+                        .opcode = opcode,
+                        .wr = {.rdma = {peer.address, peer.key}}};
+    ibv_send_wr* bad = nullptr;
+    return ibv_post_send(qp, &request, &bad);
+  }
+  int receive(ibv_sge into) const {
+    ibv_recv_wr request{.sg_list = &into, .num_sge = 1};
+    ibv_recv_wr* bad = nullptr;
+    return ibv_post_recv(qp, &request, &bad);
+  }
+  ibv_wc next() const {
+    ibv_wc completion{};
+    while (ibv_poll_cq(cq, 1, &completion) == 0) continue;
+    return completion;
+  }
+
+  std::vector<u64> memory;
+  ibv_context* context;
+  ibv_pd* pd;
+  ibv_mr* mr;
+  ibv_comp_channel* channel;
+  ibv_cq* cq;
+  ibv_qp* qp;
+};
+
+/// A forked child, with a page that both can write. It is killed at the end of the scope.
+class Peer : Pinned {
+ public:
+  struct Shared {
+    std::atomic<u32> step;
+    Verbs::Card parent;
+    Verbs::Card child;
+    void await(u32 wanted) const {
+      while (step < wanted) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  };
+
+  /// The child connects a queue pair to `parent`'s, and exits with 0 if `body` returns true.
+  Peer(Verbs& parent, const std::function<bool(Verbs&, Shared&)>& body, u8 timeout = 14,
+       u32 connect_at_step = 1)
+      : shared(*static_cast<Shared*>(mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE,
+                                          MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+    shared.parent = parent.card();
+    pid_ = fork();
+    if (pid_ == 0) {
+      alarm(200);
+      Verbs own(parent.memory.size());
+      shared.child = own.card();
+      connect_qp(own.qp, shared.parent.qp);
+      shared.step = 1;
+      _exit(body(own, shared) ? 0 : 1);
+    }
+    shared.await(connect_at_step);
+    EXPECT_EQ(connect_qp(parent.qp, shared.child.qp, timeout), 0);
+  }
+  ~Peer() {
+    if (pid_ != 0) kill_now();
+  }
+
+  void send_signal(int number) const { kill(pid_, number); }
+  int wait() {
+    int status = -1;
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return status;
+  }
+  void kill_now() {
+    send_signal(SIGKILL);
+    wait();
+  }
+
+  Shared& shared;
+
+ private:
+  pid_t pid_;
+};
+
+bool sleep_for_ever(Verbs&, Peer::Shared&) {
+  return pause() == 0;
+}
+
+TEST(Processes, AWriteLandsWhileItsTargetSpinsOutsideTheLibrary) {
+  Verbs verbs(300'000);
+  Peer peer(verbs, [](Verbs& own, Peer::Shared& shared) {
+    for (u32 i = 0; i < 1000; ++i) {  // As if it were one that polls.
+      ibv_wc unused;
+      ibv_poll_cq(own.cq, 1, &unused);
+    }
+    while (std::atomic_ref(own.memory.back()).load() == 0) continue;
+    std::vector<u64> expected(own.memory.size());
+    std::iota(expected.begin(), expected.end(), 1);
+    const bool same = own.memory == expected;
+    shared.await(2);
+    return same;
+  });
+  std::iota(verbs.memory.begin(), verbs.memory.end(), 1);
+  verbs.post(IBV_WR_RDMA_WRITE, verbs.words(0, 300'000), peer.shared.child);
+  EXPECT_EQ(verbs.next().status, IBV_WC_SUCCESS);
+  peer.shared.step = 2;
+  EXPECT_EQ(peer.wait(), 0);
+}
+
+TEST(Processes, APeerKilledInMidTransferGivesRetryExceededEvenWithNoTimeout) {
+  for (const ibv_wr_opcode opcode : {IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ}) {
+    Verbs verbs(MiB);
+    Peer peer(verbs, sleep_for_ever, 0);
+    verbs.post(opcode, verbs.words(0, MiB), peer.shared.child);
+    EXPECT_EQ(verbs.next().status, IBV_WC_SUCCESS);
+    verbs.post(opcode, verbs.words(0, MiB), peer.shared.child);
+    peer.kill_now();
+    verbs.post(opcode, verbs.words(0, MiB), peer.shared.child);
+    ibv_wc_status status = verbs.next().status;
+    if (status == IBV_WC_SUCCESS) status = verbs.next().status;
+    EXPECT_EQ(status, IBV_WC_RETRY_EXC_ERR);
+  }
+}
+
+TEST(Processes, APeerThatIsStoppedIsWaitedFor) {
+  Verbs verbs(MiB);
+  Peer peer(verbs, sleep_for_ever, 8);
+  peer.send_signal(SIGSTOP);
+  verbs.post(IBV_WR_RDMA_WRITE, verbs.words(0, MiB), peer.shared.child);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  peer.send_signal(SIGCONT);
+  EXPECT_EQ(verbs.next().status, IBV_WC_SUCCESS);
+}
+
+TEST(Processes, ForkAndSystemDoNoHarm) {
+  Verbs verbs;
+  Peer peer(verbs, sleep_for_ever);
+  verbs.post(IBV_WR_RDMA_WRITE, verbs.words(0, 1024), peer.shared.child);
+  EXPECT_EQ(std::system("! ls -l /proc/self/fd | grep softdpa-[lc]"), 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool refused = verbs.post(IBV_WR_RDMA_WRITE, {}, peer.shared.child) == EINVAL &&
+                         ibv_alloc_pd(verbs.context) == nullptr;
+    _exit(refused && ibv_close_device(verbs.context) == 0 ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  verbs.post(IBV_WR_RDMA_READ, verbs.words(0, 1024), peer.shared.child);
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(verbs.next().status, IBV_WC_SUCCESS);
+}
+
+// The folder's permissions keep other users out. Here the peer becomes another user after it has
+// opened the folder, which shows that the links themselves check too.
+TEST(Processes, OfTwoUsersDoNotConnect) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can be two users";
+  Verbs verbs;
+  Peer peer(
+      verbs,
+      [](Verbs& own, Peer::Shared& shared) {
+        const bool changed = seteuid(65534) == 0;
+        shared.step = 2;
+        shared.await(3);
+        return changed && own.memory[0] == 0;
+      },
+      8, 2);
+  verbs.memory[0] = 1;
+  verbs.post(IBV_WR_RDMA_WRITE, verbs.words(0, 1), peer.shared.child);
+  EXPECT_EQ(verbs.next().status, IBV_WC_RETRY_EXC_ERR);
+  peer.shared.step = 3;
+  EXPECT_EQ(peer.wait(), 0);
+}
+
+TEST(Processes, ADeadPeerDisconnects) {
+  rdma_event_channel* const channel = rdma_create_event_channel();
+  rdma_cm_id* listener = nullptr;
+  rdma_create_id(channel, &listener, nullptr, RDMA_PS_TCP);
+  sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+  ASSERT_EQ(rdma_bind_addr(listener, reinterpret_cast<sockaddr*>(&address)), 0);
+  address.sin_port = rdma_get_src_port(listener);
+  rdma_listen(listener, 1);
+  EXPECT_STREQ(listener->verbs->device->name, "mlx5_0");
+  const ibv_qp_init_attr shape{.cap = {1, 1, 1, 1}, .qp_type = IBV_QPT_RC};
+  ibv_qp_init_attr attributes = shape;
+
+  const pid_t child = fork();
+  if (child == 0) {
+    rdma_cm_id* id = nullptr;
+    rdma_addrinfo info{.ai_qp_type = IBV_QPT_RC,
+                       .ai_port_space = RDMA_PS_TCP,
+                       .ai_dst_addr = reinterpret_cast<sockaddr*>(&address)};
+    _exit(rdma_create_ep(&id, &info, nullptr, &attributes) != 0 || rdma_connect(id, nullptr) != 0);
+  }
+  rdma_cm_id* id = nullptr;
+  for (const auto expected :
+       {RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_ESTABLISHED, RDMA_CM_EVENT_DISCONNECTED}) {
+    rdma_cm_event* event = nullptr;
+    ASSERT_EQ(rdma_get_cm_event(channel, &event), 0);
+    ASSERT_EQ(event->event, expected);
+    id = event->id;
+    rdma_ack_cm_event(event);
+    if (id->qp != nullptr) continue;
+    ASSERT_EQ(rdma_create_qp(id, nullptr, &attributes), 0);
+    ASSERT_EQ(rdma_accept(id, nullptr), 0);
+  }
+  waitpid(child, nullptr, 0);
+  rdma_destroy_ep(id);
+  rdma_destroy_id(listener);
+  rdma_destroy_event_channel(channel);
+}
+
+struct Loopback : testing::Test {
+  Loopback() {
+    connect_qp(left.qp, right.qp->qp_num);
+    connect_qp(right.qp, left.qp->qp_num);
+  }
+  Verbs left;
+  Verbs right;
+};
+
+TEST_F(Loopback, WrCallsPostAllOrNothing) {
+  left.memory[0] = 10;
+  left.memory[2] = 11;
+  right.receive(right.words(4, 2));
+  ibv_qp_ex* const qp = ibv_qp_to_qp_ex(left.qp);
+  const auto [peer, key, address] = right.card();
+  u64 word = 5;
+  const auto add_one = [&](u64 to) {
+    ibv_wr_atomic_fetch_add(qp, key, to, 1);
+    ibv_wr_set_sge(qp, left.mr->lkey, left.words(8, 1).addr, 8);
+  };
+  ibv_wr_start(qp);
+  add_one(address + 8);
+  ibv_wr_abort(qp);
+  ibv_wr_start(qp);
+  for (int i = 0; i < 100; ++i) add_one(address + 8);
+  EXPECT_EQ(ibv_wr_complete(qp), ENOMEM);
+
+  ibv_wr_start(qp);
+  ibv_wr_rdma_write(qp, key, address);
+  ibv_wr_set_inline_data(qp, &word, sizeof word);
+  word = 0;
+  add_one(address);
+  ibv_wr_send_imm(qp, htonl(77));
+  const ibv_sge pieces[] = {left.words(2, 1), left.words(0, 1)};
+  ibv_wr_set_sge_list(qp, 2, pieces);
+  ASSERT_EQ(ibv_wr_complete(qp), 0);
+  for (const auto opcode : {IBV_WC_RDMA_WRITE, IBV_WC_FETCH_ADD, IBV_WC_SEND})
+    EXPECT_EQ(left.next().opcode, opcode);
+  EXPECT_EQ(right.next().imm_data, htonl(77));
+  EXPECT_THAT(std::span(right.memory).first(7), testing::ElementsAre(6, 0, 0, 0, 11, 10, 0));
+  EXPECT_EQ(left.memory[8], 5);
+}
+
+TEST_F(Loopback, ChannelsAreRealDescriptors) {
+  const auto readable = [](int fd, int milliseconds) {
+    pollfd entry{fd, POLLIN};
+    return poll(&entry, 1, milliseconds) == 1;
+  };
+  ibv_cq* cq = nullptr;
+  void* context = nullptr;
+  fcntl(left.channel->fd, F_SETFL, O_NONBLOCK);
+  ibv_req_notify_cq(left.cq, 0);
+  EXPECT_EQ(ibv_get_cq_event(left.channel, &cq, &context), -1);
+  EXPECT_EQ(errno, EAGAIN);
+
+  left.post(IBV_WR_RDMA_WRITE, left.words(0, 1), {});
+  ASSERT_TRUE(readable(left.channel->fd, 60'000));
+  ASSERT_EQ(ibv_get_cq_event(left.channel, &cq, &context), 0);
+  EXPECT_EQ(context, &left);
+  EXPECT_FALSE(readable(left.channel->fd, 0));
+  ibv_ack_cq_events(cq, 1);
+  EXPECT_EQ(left.next().status, IBV_WC_REM_ACCESS_ERR);
+
+  ibv_async_event event{};
+  ASSERT_TRUE(readable(right.context->async_fd, 0));
+  ASSERT_EQ(ibv_get_async_event(right.context, &event), 0);
+  EXPECT_EQ(event.event_type, IBV_EVENT_QP_ACCESS_ERR);
+  EXPECT_EQ(event.element.qp, right.qp);
+  ibv_ack_async_event(&event);
+  EXPECT_EQ(ibv_destroy_qp(right.qp), 0);
+}
+
+TEST_F(Loopback, MistakesAreRefused) {
+  EXPECT_EQ(ibv_reg_mr(left.pd, reinterpret_cast<void*>(4096), 1, 0), nullptr);
+  EXPECT_EQ(errno, EFAULT);
+  EXPECT_EQ(ibv_dealloc_pd(left.pd), EBUSY);
+  EXPECT_EQ(ibv_destroy_cq(left.cq), EBUSY);
+  EXPECT_EQ(ibv_attach_mcast(left.qp, nullptr, 0), EOPNOTSUPP);
+  ibv_qp_attr attributes{IBV_QPS_RTR};
+  EXPECT_EQ(ibv_modify_qp(left.qp, &attributes, IBV_QP_STATE), EINVAL);
+  EXPECT_EQ(ibv_dereg_mr(left.mr), 0);
+  EXPECT_EQ(ibv_dereg_mr(left.mr), EINVAL);
+}
+
+}  // namespace
+}  // namespace softdpa::test

@@ -1,0 +1,1 @@
+softdpa_add_test(nic LABEL threads LIBRARIES softdpa_nic)
