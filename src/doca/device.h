@@ -11,6 +11,9 @@
 #include "base/handle.h"
 #include "card/card.h"
 #include "doca/users.h"
+#include "nic/keys.h"
+
+struct ibv_pd;
 
 namespace softdpa::doca {
 class Device;
@@ -55,6 +58,15 @@ class Device : public doca_dev {
 
   /// An object made on the device holds a Use of these, so that it cannot be closed meanwhile.
   Users& users() { return users_; }
+
+  /// Where its queue pairs are, and libibverbs' name for that. Both are made on first use, unless
+  /// the device was opened from a domain.
+  struct Domain {
+    std::mutex mutex;
+    std::optional<nic::ProtectionDomain> own;
+    std::shared_ptr<ibv_pd> twin;
+  };
+  Domain domain;
 
  private:
   DeviceInfo& info_;

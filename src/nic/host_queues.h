@@ -30,6 +30,11 @@ class HostCq : Pinned {
   /// See CompletionQueue::arm(). It takes it that the caller may now sleep.
   void arm(bool solicited_only = false);
   void resize(u32 size);
+  /// Entries that have been taken since it was made.
+  u32 consumed() {
+    const std::lock_guard lock(mutex_);
+    return consumer_;
+  }
 
  private:
   friend class HostQp;
@@ -111,9 +116,12 @@ class HostQp : Pinned {
   ~HostQp();
 
   u32 number() const { return number_; }
+  roce::Service service() const { return config_.service; }
   /// At least what was asked for.
   const QpCapacity& capacity() const { return config_.capacity; }
   const QueuePair& queue() const { return *queue_; }
+  /// It must not be rung or reset through this.
+  QueuePair& queue() { return *queue_; }
 
   /// As in QueuePair. Going to reset also drops the completions that have not been polled.
   void modify(QpState to, const QpAttributes& attributes);

@@ -88,6 +88,10 @@ std::span<VerbsDevice> verbs_devices() {
   return *devices;
 }
 
+ibv_device* verbs_device_of(const card::Function& function) {
+  return &*std::ranges::find(verbs_devices(), &function, &VerbsDevice::function);
+}
+
 const card::Function& function_of(const ibv_device* device) {
   if (device == nullptr) refuse_handle(device);
   for (const VerbsDevice& ours : verbs_devices()) {

@@ -59,6 +59,7 @@ struct VerbsCmId : rdma_cm_id, Handle<VerbsCmId> {
 
 /// One for each function of our side. They last as long as the process.
 std::span<VerbsDevice> verbs_devices();
+ibv_device* verbs_device_of(const card::Function& function);
 
 /// These fail with invalid_value on an object that is not of our libraries.
 const card::Function& function_of(const ibv_device* device);

@@ -1,87 +1,19 @@
 // Completion queues, in both their forms, and completion channels.
-#include <algorithm>
-
 #include "objects.h"
+#include "runtime/verbs_work.h"
 
 namespace softdpa::verbs {
 namespace {
 
 using nic::Cqe;
-using nic::Syndrome;
-using nic::WqeOpcode;
-
-ibv_wc_status status_of(const Cqe& entry) {
-  switch (entry.syndrome()) {
-    case Syndrome::none:
-      return IBV_WC_SUCCESS;
-    case Syndrome::local_length:
-      return IBV_WC_LOC_LEN_ERR;
-    case Syndrome::local_operation:
-      return IBV_WC_LOC_QP_OP_ERR;
-    case Syndrome::local_protection:
-      return IBV_WC_LOC_PROT_ERR;
-    case Syndrome::flushed:
-      return IBV_WC_WR_FLUSH_ERR;
-    case Syndrome::bad_response:
-      return IBV_WC_BAD_RESP_ERR;
-    case Syndrome::remote_invalid_request:
-      return IBV_WC_REM_INV_REQ_ERR;
-    case Syndrome::remote_access:
-      return IBV_WC_REM_ACCESS_ERR;
-    case Syndrome::remote_operation:
-      return IBV_WC_REM_OP_ERR;
-    case Syndrome::retries_exceeded:
-      return IBV_WC_RETRY_EXC_ERR;
-    case Syndrome::not_ready_exceeded:
-      return IBV_WC_RNR_RETRY_EXC_ERR;
-  }
-  return IBV_WC_GENERAL_ERR;
-}
-
-ibv_wc_opcode opcode_of(const Cqe& entry) {
-  if (!entry.is_request())
-    return entry.opcode() == nic::CqeOpcode::write_immediate ? IBV_WC_RECV_RDMA_WITH_IMM
-                                                             : IBV_WC_RECV;
-  switch (entry.wqe_opcode()) {
-    case WqeOpcode::write:
-    case WqeOpcode::write_immediate:
-      return IBV_WC_RDMA_WRITE;
-    case WqeOpcode::read:
-      return IBV_WC_RDMA_READ;
-    case WqeOpcode::compare_swap:
-      return IBV_WC_COMP_SWAP;
-    case WqeOpcode::fetch_add:
-      return IBV_WC_FETCH_ADD;
-    default:
-      return IBV_WC_SEND;
-  }
-}
-
-unsigned flags_of(const Cqe& entry) {
-  const bool immediate = entry.opcode() == nic::CqeOpcode::write_immediate ||
-                         entry.opcode() == nic::CqeOpcode::send_immediate;
-  return (immediate ? IBV_WC_WITH_IMM : 0) | (entry.has_grh() ? IBV_WC_GRH : 0);
-}
+using runtime::flags_of;
+using runtime::opcode_of;
+using runtime::status_of;
 
 int poll_cq(ibv_cq* cq, int wanted, ibv_wc* out) {
   int count = 0;
-  const int error = verbs_errno([&] {
-    nic::HostCq& queue = cq_of(cq).queue;
-    std::array<nic::Completion, 16> batch;
-    for (u32 got = batch.size(); got == batch.size() && count < wanted;) {
-      got = queue.poll(std::span(batch).first(std::min<u32>(wanted - count, batch.size())));
-      for (const auto& [id, entry] : std::span(batch).first(got)) {
-        out[count++] = {.wr_id = id,
-                        .status = status_of(entry),
-                        .opcode = opcode_of(entry),
-                        .byte_len = entry.length,
-                        .imm_data = swap_big_endian<u32>(entry.immediate),
-                        .qp_num = entry.qp(),
-                        .src_qp = entry.source_qp(),
-                        .wc_flags = flags_of(entry)};
-      }
-    }
-  });
+  const int error =
+      verbs_errno([&] { count = runtime::poll_completions(cq_of(cq).queue, wanted, out); });
   return error == 0 ? count : -error;
 }
 

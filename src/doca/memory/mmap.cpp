@@ -11,7 +11,9 @@ constexpr u32 pci_permissions = DOCA_ACCESS_FLAG_PCI_READ_ONLY | DOCA_ACCESS_FLA
 constexpr u32 rdma_permissions =
     DOCA_ACCESS_FLAG_RDMA_READ | DOCA_ACCESS_FLAG_RDMA_WRITE | DOCA_ACCESS_FLAG_RDMA_ATOMIC;
 
-/// Whoever lets others write may write too (inferred).
+}  // namespace
+
+// Whoever lets others write may write too (inferred).
 u32 access_for(u32 permissions) {
   const auto when = [&](u32 flags, u32 access) { return (permissions & flags) != 0 ? access : 0; };
   return when(DOCA_ACCESS_FLAG_LOCAL_READ_WRITE | DOCA_ACCESS_FLAG_PCI_READ_WRITE,
@@ -20,8 +22,6 @@ u32 access_for(u32 permissions) {
          when(DOCA_ACCESS_FLAG_RDMA_WRITE, nic::access::remote_write | nic::access::local_write) |
          when(DOCA_ACCESS_FLAG_RDMA_ATOMIC, nic::access::remote_atomic | nic::access::local_write);
 }
-
-}  // namespace
 
 Mmap::Mmap(Hub& hub, Device& device, std::span<const u8> descriptor)
     : started_(true), imported_(true) {

@@ -19,6 +19,9 @@ namespace softdpa::doca {
 
 class Dpa;
 
+/// From bits of doca_access_flag to the NIC's.
+u32 access_for(u32 permissions);
+
 /// A range of the host's memory, of the DPA's heap, or of a peer's memory. One key serves all its
 /// devices and every protection domain; an export across the PCI bus has a key of its own.
 class Mmap final : public doca_mmap {

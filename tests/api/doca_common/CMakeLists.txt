@@ -1,1 +1,1 @@
-softdpa_add_test(doca_common LIBRARIES softdpa_core doca_common doca_argp doca_rdma flexio)
+softdpa_add_test(doca_common LIBRARIES softdpa_core doca_common doca_argp flexio)

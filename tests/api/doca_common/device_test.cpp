@@ -1,5 +1,4 @@
 #include <doca_dev.h>
-#include <doca_rdma.h>
 #include <doca_version.h>
 #include <fmt/core.h>
 #include <libflexio/flexio.h>
@@ -132,11 +131,6 @@ TEST(Representors, TheArmSideOpensThem) {
   doca_devinfo_rep_get_iface_name(doca_dev_rep_as_devinfo(representor), name, sizeof name);
   EXPECT_STREQ(name, "pf0hpf");
   EXPECT_EQ(doca_dev_rep_close(representor), DOCA_SUCCESS);
-}
-
-TEST(MissingCalls, SayThatTheyAre) {
-  const Outcome printed = printed_by([&] { EXPECT_EQ(doca_rdma_as_ctx(nullptr), nullptr); });
-  EXPECT_THAT(printed.err, HasSubstr("doca_rdma_as_ctx: softdpa does not implement this call"));
 }
 
 TEST(FlexIo, TheVersionIsSetOnce) {

@@ -1,0 +1,2 @@
+softdpa_add_test(doca_rdma LIBRARIES doca_common doca_rdma doca_verbs ibverbs rdmacm)
+target_compile_definitions(doca_rdma_test PRIVATE DOCA_ALLOW_EXPERIMENTAL_API)
