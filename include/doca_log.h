@@ -18,7 +18,11 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <string.h> /* Programs count on getting it from here. */
+
+/* Programs count on getting these from here. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -53,7 +53,9 @@ doca_error_t doca_dev_open(doca_devinfo* devinfo, doca_dev** dev) {
 }
 
 doca_error_t doca_dev_close(doca_dev* dev) {
-  return guarded([&] { runtime::devices().close(live(dev)); });
+  return guarded([&] {
+    if (dev != nullptr) runtime::devices().close(live(dev));
+  });
 }
 
 doca_devinfo* doca_dev_as_devinfo(const doca_dev* dev) {

@@ -110,7 +110,8 @@ Delivery* Engine::take() {
 }
 
 void Engine::cancel(const void* sender) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  Delivery* cancelled = nullptr;
   Delivery* first = nullptr;
   Delivery* next = first_.load(std::memory_order_relaxed);
   last_ = nullptr;
@@ -118,13 +119,16 @@ void Engine::cancel(const void* sender) {
     Delivery* const delivery = std::exchange(next, next->next_);
     delivery->next_ = nullptr;
     if (delivery->sender_ == sender) {
-      delivery->discard();
+      delivery->next_ = std::exchange(cancelled, delivery);
     } else {
       (last_ == nullptr ? first : last_->next_) = delivery;
       last_ = delivery;
     }
   }
   first_.store(first, std::memory_order_relaxed);
+  // What a callback holds may call the NIC as it goes, and the NIC's lock comes before ours.
+  lock.unlock();
+  while (cancelled != nullptr) std::exchange(cancelled, cancelled->next_)->discard();
 }
 
 }  // namespace softdpa::doca

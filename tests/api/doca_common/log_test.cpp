@@ -98,19 +98,19 @@ TEST(Log, EachStatementHasItsOwnRateLimit) {
 TEST(Log, WithNoBackendOnlyTheLibrariesErrorsShow) {
   register_log_source();
   EXPECT_EQ(printed_by(log_at_each_level).err, "");
-  EXPECT_THAT(printed_by([] { doca_dev_close(nullptr); }).err,
-              HasSubstr("[DOCA][ERR][softdpa] doca_dev_close: a handle is NULL"));
+  EXPECT_THAT(printed_by([] { doca_dev_rep_close(nullptr); }).err,
+              HasSubstr("[DOCA][ERR][softdpa] doca_dev_rep_close: a handle is NULL"));
 }
 
 TEST(Log, SdkMessagesGoToSdkBackendsAlone) {
   doca_log_backend* backend = nullptr;
   doca_log_backend_create_standard();
   ASSERT_EQ(doca_log_backend_create_with_file_sdk(stdout, &backend), DOCA_SUCCESS);
-  const Outcome printed = printed_by([] { doca_dev_close(nullptr); });
-  EXPECT_THAT(printed.out, HasSubstr("doca_dev_close: a handle is NULL"));
+  const Outcome printed = printed_by([] { doca_dev_rep_close(nullptr); });
+  EXPECT_THAT(printed.out, HasSubstr("doca_dev_rep_close: a handle is NULL"));
   EXPECT_EQ(printed.err, "");
   doca_log_backend_set_sdk_level(backend, DOCA_LOG_LEVEL_DISABLE);
-  EXPECT_EQ(printed_by([] { doca_dev_close(nullptr); }).out, "");
+  EXPECT_EQ(printed_by([] { doca_dev_rep_close(nullptr); }).out, "");
 }
 
 TEST(Log, TheVariableNeedsNoBackend) {
@@ -124,8 +124,8 @@ TEST(Log, TheVariableOutranksTheProgramsSdkLevel) {
   doca_log_backend* backend = nullptr;
   doca_log_backend_create_with_file_sdk(stdout, &backend);
   doca_log_backend_set_sdk_level(backend, DOCA_LOG_LEVEL_WARNING);
-  EXPECT_THAT(printed_by([] { doca_dev_close(nullptr); }).out,
-              ContainsRegex("TRC.*doca_dev_close: DOCA_ERROR_INVALID_VALUE"));
+  EXPECT_THAT(printed_by([] { doca_dev_rep_close(nullptr); }).out,
+              ContainsRegex("TRC.*doca_dev_rep_close: DOCA_ERROR_INVALID_VALUE"));
 }
 
 TEST(Log, AWrongVariableIsNamedAndIgnored) {

@@ -1,0 +1,1 @@
+softdpa_add_test(doca_data LIBRARIES softdpa_core doca_common doca_dma doca_comch)

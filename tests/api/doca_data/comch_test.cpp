@@ -1,0 +1,171 @@
+#include <doca_comch_consumer.h>
+#include <doca_comch_producer.h>
+
+#include "rig.h"
+
+namespace softdpa::test {
+namespace {
+
+constexpr auto on_sent = record_and_free<doca_comch_task_send, doca_comch_task_send_as_task>;
+constexpr auto on_produced =
+    record_and_free<doca_comch_producer_task_send, doca_comch_producer_task_send_as_task>;
+
+/// What the callbacks of a server or a client have been told.
+struct Inbox {
+  Results sent;
+  std::vector<std::string> messages;
+  std::vector<uint32_t> consumers;
+  doca_comch_connection* connection = nullptr;
+};
+
+Inbox inbox;
+
+void on_message(doca_comch_event_msg_recv* /*event*/, uint8_t* bytes, uint32_t size,
+                doca_comch_connection* connection) {
+  inbox.messages.emplace_back(reinterpret_cast<char*>(bytes), size);
+  inbox.connection = connection;
+}
+
+void on_consumer(doca_comch_event_consumer* /*event*/, doca_comch_connection* connection,
+                 uint32_t id) {
+  inbox.consumers.push_back(id);
+  inbox.connection = connection;
+}
+
+doca_error_t start_context(const Rig& rig, doca_ctx* context, void* data) {
+  ok(doca_ctx_set_user_data(context, {.ptr = data}));
+  ok(doca_pe_connect_ctx(rig.engine, context));
+  return doca_ctx_start(context);
+}
+
+doca_comch_server* start_server(const Rig& rig) {
+  doca_devinfo_rep** list = nullptr;
+  uint32_t count = 0;
+  doca_dev_rep* host = nullptr;
+  ok(doca_devinfo_rep_create_list(rig.device, DOCA_DEVINFO_REP_FILTER_NET, &list, &count));
+  ok(doca_dev_rep_open(list[0], &host));
+  doca_comch_server* server = nullptr;
+  ok(doca_comch_server_create(rig.device, host, "../a name", &server));
+  ok(doca_comch_server_task_send_set_conf(server, on_sent, on_sent, 256));
+  ok(doca_comch_server_event_msg_recv_register(server, on_message));
+  ok(doca_comch_server_event_consumer_register(server, on_consumer, on_consumer));
+  ok(start_context(rig, doca_comch_server_as_ctx(server), &inbox.sent));
+  return server;
+}
+
+void reply(doca_comch_server* server, const std::string& text) {
+  doca_comch_task_send* task = nullptr;
+  ok(doca_comch_server_task_send_alloc_init(server, inbox.connection, text.data(), text.size(),
+                                            &task));
+  ok(doca_task_submit(doca_comch_task_send_as_task(task)));
+}
+
+struct ClientRig : Rig {
+  ClientRig() {
+    inbox = {};
+    ok(doca_comch_client_create(device, "../a name", &client));
+    context = doca_comch_client_as_ctx(client);
+    ok(doca_comch_client_task_send_set_conf(client, on_sent, on_sent, 256));
+    ok(doca_comch_client_event_msg_recv_register(client, on_message));
+    EXPECT_EQ(start_context(*this, context, &inbox.sent), DOCA_ERROR_IN_PROGRESS);
+    await_state(context, DOCA_CTX_STATE_RUNNING);
+    ok(doca_comch_client_get_connection(client, &connection));
+  }
+  ~ClientRig() {
+    stop(context);
+    ok(doca_comch_client_destroy(client));
+  }
+
+  doca_comch_client* client = nullptr;
+  doca_ctx* context = nullptr;
+  doca_comch_connection* connection = nullptr;
+};
+
+TEST(Comch, DeliversEveryMessageInOrderThoughTheServerStopsAtOnce) {
+  const ArmProcess arm([](const auto& tell) {
+    const Rig rig;
+    doca_comch_server* const server = start_server(rig);
+    tell("ready");
+    rig.run_until([] { return inbox.messages.size() == 200; });
+    for (const std::string& text : inbox.messages) reply(server, text);
+    rig.stop(doca_comch_server_as_ctx(server));
+    pause();
+  });
+  ASSERT_EQ(arm.hear(), "ready");
+  const ClientRig rig;
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < 200; ++i) {
+    const std::string& text = texts.emplace_back(i * 4080 / 199, static_cast<char>(i));
+    doca_comch_task_send* task = nullptr;
+    ok(doca_comch_client_task_send_alloc_init(rig.client, rig.connection, text.data(), text.size(),
+                                              &task));
+    ok(doca_task_submit(doca_comch_task_send_as_task(task)));
+  }
+  rig.await_state(rig.context, DOCA_CTX_STATE_IDLE);
+  EXPECT_TRUE(inbox.messages == texts) << inbox.messages.size();
+  EXPECT_EQ(inbox.sent, Results(200, DOCA_SUCCESS));
+  EXPECT_EQ(doca_ctx_start(rig.context), DOCA_ERROR_CONNECTION_ABORTED);
+}
+
+/// Sends the client's consumer the first three letters, and says so.
+void produce_letters(const ArmProcess::Tell& tell) {
+  Rig rig;
+  rig.memory.replace(0, 3, "abc");
+  doca_comch_server* const server = start_server(rig);
+  tell("ready");
+  rig.run_until([] { return !inbox.consumers.empty(); });
+  Results results;
+  doca_comch_producer* producer = nullptr;
+  ok(doca_comch_producer_create(inbox.connection, &producer));
+  ok(doca_comch_producer_task_send_set_conf(producer, on_produced, on_produced, 3));
+  ok(start_context(rig, doca_comch_producer_as_ctx(producer), &results));
+  for (uint8_t i = 0; i < 3; ++i) {
+    uint8_t digit = '0' + i;
+    doca_comch_producer_task_send* task = nullptr;
+    ok(doca_comch_producer_task_send_alloc_init(producer, rig.list(rig.map, i, {1}, true), &digit,
+                                                1, inbox.consumers[0], &task));
+    ok(doca_task_submit(doca_comch_producer_task_send_as_task(task)));
+  }
+  reply(server, "sent");
+  rig.run_until([] { return false; });
+}
+
+void on_consumed(doca_comch_consumer_task_post_recv* task, doca_data /*task_data*/,
+                 doca_data text) {
+  const auto* const immediate =
+      reinterpret_cast<const char*>(doca_comch_consumer_task_post_recv_get_imm_data(task));
+  static_cast<std::string*>(text.ptr)->append(
+      immediate, doca_comch_consumer_task_post_recv_get_imm_data_len(task)) += ',';
+  doca_task_free(doca_comch_consumer_task_post_recv_as_task(task));
+}
+
+TEST(Comch, ASendWaitsForItsReceiveAndADeadPeerStopsEverything) {
+  ArmProcess arm(produce_letters);
+  ASSERT_EQ(arm.hear(), "ready");
+  ClientRig rig;
+  std::string seen;
+  doca_comch_consumer* consumer = nullptr;
+  ok(doca_comch_consumer_create(rig.connection, rig.map, &consumer));
+  doca_ctx* const context = doca_comch_consumer_as_ctx(consumer);
+  ok(doca_comch_consumer_task_post_recv_set_conf(consumer, on_consumed, on_consumed, 4));
+  EXPECT_EQ(start_context(rig, context, &seen), DOCA_ERROR_IN_PROGRESS);
+  rig.run_until([] { return !inbox.messages.empty(); });
+  for (size_t i = 0; i < 4; ++i) {
+    doca_comch_consumer_task_post_recv* task = nullptr;
+    ok(doca_comch_consumer_task_post_recv_alloc_init(consumer, rig.list(rig.map, 2 * i, {2}, false),
+                                                     &task));
+    ok(doca_task_submit(doca_comch_consumer_task_post_recv_as_task(task)));
+  }
+  rig.run_until([&] { return seen.size() >= 6; });
+  EXPECT_EQ(rig.memory.substr(0, 8), "a.b.c...");
+
+  arm.kill();
+  rig.await_state(context, DOCA_CTX_STATE_IDLE);
+  rig.await_state(rig.context, DOCA_CTX_STATE_IDLE);
+  EXPECT_EQ(seen, "0,1,2,,");
+  EXPECT_EQ(doca_comch_client_destroy(rig.client), DOCA_ERROR_IN_USE);
+  ok(doca_comch_consumer_destroy(consumer));
+}
+
+}  // namespace
+}  // namespace softdpa::test
