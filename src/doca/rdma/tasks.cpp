@@ -28,6 +28,10 @@ u64 RdmaTaskPools::capacity() const {
 
 void RdmaTask::add_piece(Plan& plan, const Buffer& buffer, Range piece, u32 most_buffers) const {
   if (piece.size == 0) return;
+  if (buffer.mmap().pci() != nullptr) {
+    fail(Status::not_supported,
+         "RDMA cannot use memory that was imported across the PCI bus; copy it with DMA first");
+  }
   if (buffer.mmap().is_imported()) {
     fail(Status::invalid_value,
          "the task's local buffer is in an mmap that was made from an export");

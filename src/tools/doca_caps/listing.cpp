@@ -46,7 +46,32 @@ void print_dpa(const doca_devinfo* device) {
 }
 
 void print_rdma(const doca_devinfo* device) {
-  print_support("task_send", doca_rdma_cap_task_send_is_supported(device) == DOCA_SUCCESS);
+  const auto print_task = [&](std::string_view name, auto query) {
+    print_support(name, query(device) == DOCA_SUCCESS);
+  };
+  const auto print_limit = [&](std::string_view name, auto query) {
+    uint32_t limit = 0;
+    if (query(device, &limit) == DOCA_SUCCESS) print_field(2, name, limit);
+  };
+  print_task("task_receive", doca_rdma_cap_task_receive_is_supported);
+  print_task("task_send", doca_rdma_cap_task_send_is_supported);
+  print_task("task_send_imm", doca_rdma_cap_task_send_imm_is_supported);
+  print_task("task_read", doca_rdma_cap_task_read_is_supported);
+  print_task("task_write", doca_rdma_cap_task_write_is_supported);
+  print_task("task_write_imm", doca_rdma_cap_task_write_imm_is_supported);
+  print_task("task_atomic_cmp_swp", doca_rdma_cap_task_atomic_cmp_swp_is_supported);
+  print_task("task_atomic_fetch_add", doca_rdma_cap_task_atomic_fetch_add_is_supported);
+  print_task("task_remote_net_sync_event_get",
+             doca_rdma_cap_task_remote_net_sync_event_get_is_supported);
+  print_task("task_remote_net_sync_event_notify_set",
+             doca_rdma_cap_task_remote_net_sync_event_notify_set_is_supported);
+  print_task("task_remote_net_sync_event_notify_add",
+             doca_rdma_cap_task_remote_net_sync_event_notify_add_is_supported);
+  print_limit("max_send_queue_size", doca_rdma_cap_get_max_send_queue_size);
+  print_limit("max_recv_queue_size", doca_rdma_cap_get_max_recv_queue_size);
+  print_limit("max_send_buf_list_len", doca_rdma_cap_get_max_send_buf_list_len);
+  print_limit("max_message_size", doca_rdma_cap_get_max_message_size);
+  print_limit("gid_table_size", doca_rdma_cap_get_gid_table_size);
 }
 
 struct Library {

@@ -1,6 +1,10 @@
 #include <arpa/inet.h>
 #include <rdma/rdma_cma.h>
 #include <softdpa_conn_info.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "peer.h"
 
@@ -267,6 +271,74 @@ TEST_F(RdmaManager, TakesOverARequestFromLibrdmacm) {
   EXPECT_EQ(client.next_event(), "disconnection");
   rdma_destroy_id(listener);
   rdma_destroy_event_channel(channel);
+}
+
+/// A client in a process of its own, which connects once it is told to.
+class ClientProcess : Pinned {
+ public:
+  explicit ClientProcess(void (*body)(Peer& client)) {
+    if (pipe(go_) != 0 || (id_ = fork()) < 0) throw std::runtime_error("cannot fork");
+    if (id_ != 0) return;
+    close(go_[1]);
+    try {
+      char byte = 0;
+      if (read(go_[0], &byte, 1) != 1) _exit(1);
+      Peer client(0);
+      ok(dial(client.start()));
+      if (client.next_event() != "established") _exit(1);
+      body(client);
+    } catch (const std::exception&) {
+      _exit(1);
+    }
+    _exit(0);
+  }
+
+  void connect_to(Peer& server) {
+    ok(doca_rdma_start_listen_to_port(server.rdma, server_port));
+    ASSERT_EQ(write(go_[1], "", 1), 1);
+    ASSERT_EQ(server.next_event(), "request");
+    ok(doca_rdma_connection_accept(server.connection, nullptr, 0));
+    ASSERT_EQ(server.next_event(), "established");
+  }
+
+  void kill() const { ::kill(id_, SIGKILL); }
+  int wait() const {
+    int status = -1;
+    waitpid(id_, &status, 0);
+    return status;
+  }
+
+ private:
+  int go_[2]{};
+  pid_t id_ = 0;
+};
+
+TEST(RdmaProcesses, ASendSucceedsThoughItsReceiverLeavesAtOnce) {
+  ClientProcess process([](Peer& client) {
+    client.receive(client.buffer(0, 200000, 0));
+    ok(client.wait_for(client.tasks.back()));
+    ok(doca_rdma_connection_disconnect(client.connection));
+    _exit(client.bytes(0, 200000) == random_bytes(200000, 1) ? 0 : 1);
+  });
+  Peer server(1);
+  process.connect_to(server.start());
+  server.task(KIND(send), server.connection, server.buffer(0, 200000, 200000));
+  EXPECT_EQ(server.run(), DOCA_SUCCESS);
+  EXPECT_EQ(server.next_event(), "disconnection");
+  EXPECT_EQ(process.wait(), 0);
+}
+
+TEST(RdmaProcesses, ThePeersDeathFailsItsTasksAndIsADisconnection) {
+  ClientProcess process([](Peer& client) { client.next_event(); });
+  Peer server(1);
+  process.connect_to(server.start());
+  server.task(KIND(send), server.connection, nullptr);
+  ok(server.submit());
+  process.kill();
+  process.wait();
+  EXPECT_EQ(server.wait_for(server.tasks.back()), DOCA_ERROR_IO_FAILED);
+  EXPECT_EQ(server.next_event(), "disconnection");
+  EXPECT_EQ(server.state(), DOCA_CTX_STATE_RUNNING);
 }
 
 }  // namespace

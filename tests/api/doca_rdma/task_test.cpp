@@ -178,6 +178,16 @@ TEST_F(RdmaTasks, AFullQueueRefusesAndLosesNothing) {
   put(expected_b, 0, a.bytes(0, 20000));
 }
 
+TEST_F(RdmaTasks, WhatIsNotTheContextsOwnIsRefused) {
+  connect();
+  a.task(KIND(send), b.connection, nullptr);
+  EXPECT_EQ(a.submit(), DOCA_ERROR_INVALID_VALUE);
+  a.task(KIND(write), a.connection, a.buffer_of(b, 0, 8, 8), a.buffer(0, 8, 0));
+  EXPECT_EQ(a.submit(), DOCA_ERROR_INVALID_VALUE);
+  a.task(KIND(remote_net_sync_event_get), a.connection, nullptr, a.buffer(0, 8, 0));
+  EXPECT_EQ(doca_task_try_submit(a.tasks.back()), DOCA_ERROR_INVALID_VALUE);
+}
+
 TEST_F(RdmaTasks, ARefusedWriteFailsItsConnectionOnly) {
   ok(doca_rdma_set_permissions(b.rdma, DOCA_ACCESS_FLAG_RDMA_READ));
   for (Peer* peer : {&a, &b}) ok(doca_rdma_set_max_num_connections(peer->rdma, 2));
@@ -220,6 +230,23 @@ TEST_F(RdmaTasks, StoppingFlushesWhatIsInFlight) {
   b.receive(nullptr);
   a.task(KIND(send), a.connection, nullptr);
   ok(a.run());
+}
+
+TEST_F(RdmaTasks, ACallbackMayFreeItsTaskReadItAndStop) {
+  const doca_rdma_task_send_completion_cb_t finish = [](auto* task, doca_data, doca_data context) {
+    Peer& peer = *static_cast<Peer*>(context.ptr);
+    peer.free_tasks();
+    EXPECT_EQ(data_length(doca_rdma_task_send_get_src_buf(task)), 5);
+    ok(doca_rdma_connection_disconnect(peer.connection));
+    EXPECT_EQ(doca_ctx_stop(peer.ctx), DOCA_ERROR_IN_PROGRESS);
+  };
+  ok(doca_rdma_task_send_set_conf(a.rdma, finish, finish, 1));
+  connect();
+  b.receive(b.buffer(0, 5, 0));
+  a.task(KIND(send), a.connection, a.buffer(0, 5, 5));
+  ok(a.submit());
+  until([&] { return doca_pe_progress(a.pe) != 0 && a.state() == DOCA_CTX_STATE_IDLE; });
+  put(expected_b, 0, a.bytes(0, 5));
 }
 
 TEST_F(RdmaTasks, AMessageWakesASleepingEngine) {
