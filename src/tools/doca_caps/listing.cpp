@@ -81,7 +81,8 @@ struct Library {
 
 constexpr std::array libraries{Library{"common", print_common}, Library{"argp", nullptr},
                                Library{"dpa", print_dpa},       Library{"rdma", print_rdma},
-                               Library{"dma", nullptr},         Library{"comch", nullptr}};
+                               Library{"verbs", nullptr},       Library{"dma", nullptr},
+                               Library{"comch", nullptr}};
 
 }  // namespace
 
