@@ -28,6 +28,7 @@ extern "C" {
 
 struct doca_dpa;
 struct doca_dpa_app;
+struct doca_dpa_async_ops;
 struct doca_dpa_completion;
 struct doca_dpa_eu_affinity;
 struct doca_dpa_eu_group_affinity;
@@ -292,17 +293,88 @@ doca_dpa_set_validation_resources(struct doca_dpa* dpa, struct doca_dpa_resource
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_get_validation_resources(
     const struct doca_dpa* dpa, const struct doca_dpa_resources** resources);
 
-/* ---- Completion contexts. These only let programs link: each is DOCA_ERROR_NOT_SUPPORTED. ---- */
+/* ---- Completion contexts. The order is create, set the thread, start, attach queues. ---- */
 
+/* Holds `queue_size` elements that have not been acked, rounded up to a power of 2. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_create(struct doca_dpa* dpa,
                                                           unsigned int queue_size,
                                                           struct doca_dpa_completion** dpa_comp);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_completion_get_queue_size(struct doca_dpa_completion* dpa_comp, unsigned int* size);
+
+/* The thread that its elements wake. Without one it can only be polled, and the getter gives NULL.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_set_thread(struct doca_dpa_completion* dpa_comp,
                                                               struct doca_dpa_thread* thread);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_get_thread(struct doca_dpa_completion* dpa_comp,
+                                                              struct doca_dpa_thread** thread);
+
+/* It starts empty and armed. DOCA_ERROR_BAD_STATE: its thread is not started, or the thread's event
+ * channel is full. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_start(struct doca_dpa_completion* dpa_comp);
+
+/* These need it started. The ID is what the thread's event channel reports. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_get_dpa_handle(
     struct doca_dpa_completion* dpa_comp, doca_dpa_dev_completion_t* handle);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_completion_get_id(const struct doca_dpa_completion* dpa_comp, uint32_t* id);
+
+/* Queues that are still attached go on working, and their elements are dropped (inferred). */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_stop(struct doca_dpa_completion* dpa_comp);
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_destroy(struct doca_dpa_completion* dpa_comp);
+
+/* softdpa only: how many elements a started completion context has been given, and how many of them
+ * device code has read and acked. The three are of one moment. Any pointer may be NULL. Works after
+ * a fatal error too. */
+DOCA_EXPERIMENTAL doca_error_t
+softdpa_dpa_completion_get_counts(const struct doca_dpa_completion* dpa_comp,
+                                  uint64_t* num_produced, uint64_t* num_read, uint64_t* num_acked);
+
+/* ---- Event channels: they tell a thread which of its completion contexts woke it. ---- */
+
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_cap_event_channel_is_supported(const struct doca_devinfo* devinfo);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_cap_get_max_num_event_channels(const struct doca_devinfo* devinfo, uint32_t* max_num);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_cap_get_max_num_completions_per_event_channel(
+    const struct doca_devinfo* devinfo, uint32_t* max_num);
+
+/* Before the thread's start. Such a thread can have no notification completion.
+ * DOCA_ERROR_NOT_PERMITTED: it belongs to an extension. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_thread_set_event_channel_enabled(struct doca_dpa_thread* thread, uint8_t enabled);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_thread_get_event_channel_enabled(const struct doca_dpa_thread* thread, uint8_t* enabled);
+
+/* How many completion contexts it may have: a power of 2. The channel must be enabled. Left at 0,
+ * the capability's maximum applies (inferred). */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_thread_set_max_num_completions_per_event_channel(
+    struct doca_dpa_thread* thread, uint32_t max_num);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_thread_get_max_num_completions_per_event_channel(
+    const struct doca_dpa_thread* thread, uint32_t* max_num);
+
+/* ---- Async ops: a queue for device code's copies and posted waits. ---- */
+
+/* The size is rounded up to a power of 2. Its elements carry the low 32 bits of `user_data`. */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_create(struct doca_dpa* dpa,
+                                                         unsigned int queue_size,
+                                                         uint64_t user_data,
+                                                         struct doca_dpa_async_ops** async_ops);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_async_ops_get_queue_size(struct doca_dpa_async_ops* async_ops, unsigned int* queue_size);
+DOCA_EXPERIMENTAL doca_error_t
+doca_dpa_async_ops_get_user_data(struct doca_dpa_async_ops* async_ops, uint64_t* user_data);
+
+/* Required before the start, by when the completion context must be started too. */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_attach(struct doca_dpa_async_ops* async_ops,
+                                                         struct doca_dpa_completion* dpa_comp);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_start(struct doca_dpa_async_ops* async_ops);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_get_dpa_handle(
+    struct doca_dpa_async_ops* async_ops, doca_dpa_dev_async_ops_t* handle);
+
+/* Both drop the operations that are left. */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_stop(struct doca_dpa_async_ops* async_ops);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_async_ops_destroy(struct doca_dpa_async_ops* async_ops);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
 /*
- * DOCA DPA for device code: threads, log, trace and hash tables.
+ * DOCA DPA for device code: threads, completions, log, trace and hash tables.
  *
  * Three kinds of code run on the DPA: RPCs, launched kernels and thread kernels. These calls have
  * no error results; softdpa reports a bad handle, or a call from the wrong kind of code.
@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "dpaintrin.h"
+#include "softdpa/dpa_dev_completion.h"
 #include "softdpa/dpa_types.h"
 
 #ifndef __always_inline
@@ -28,6 +29,15 @@
   _Pragma("clang diagnostic pop")
 /* clang-format on */
 #endif
+
+/* The `flags` of the calls that post work. */
+enum doca_dpa_dev_submit_flag {
+  DOCA_DPA_DEV_SUBMIT_FLAG_NONE = 0,
+  /* Starts this operation and all earlier ones of its queue. Until then they are held back. */
+  DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH = 1,
+  /* Gives no completion element, unless the operation fails. */
+  DOCA_DPA_DEV_SUBMIT_FLAG_OPTIMIZE_REPORTS = 2
+};
 
 #ifdef __cplusplus
 extern "C" {
@@ -56,6 +66,12 @@ void doca_dpa_dev_thread_finish(void);
 
 /* Launched kernels: lets other threads run, then returns (inferred). */
 void doca_dpa_dev_yield(void);
+
+/*
+ * Thread kernels with an event channel: the doca_dpa_completion_get_id of a completion context that
+ * has woken the thread, once for each wake-up, oldest first. -1 if there are no more.
+ */
+int doca_dpa_dev_thread_get_completion_id_from_event_channel(void);
 
 /* Activates the thread that the notification completion belongs to. It carries no data. */
 void doca_dpa_dev_thread_notify(doca_dpa_dev_notification_completion_t comp_handle);

@@ -26,6 +26,18 @@ void doca_dpa_dev_sync_event_update_add(doca_dpa_dev_sync_event_t dpa_dev_se_han
 void doca_dpa_dev_sync_event_wait_gt(doca_dpa_dev_sync_event_t dpa_dev_se_handle, uint64_t value,
                                      uint64_t mask);
 
+/*
+ * Returns at once. When counter > value, the async ops' completion context gets an element of type
+ * DOCA_DPA_DEV_COMP_SEND. It flushes the queue, and later operations there wait for it (inferred).
+ * A card takes only values and counters up to 254.
+ */
+void doca_dpa_dev_sync_event_post_wait_gt(doca_dpa_dev_async_ops_t async_ops_handle,
+                                          doca_dpa_dev_sync_event_t wait_se_handle, uint64_t value);
+
+/* The same for counter != value, with any value. */
+void doca_dpa_dev_sync_event_post_wait_ne(doca_dpa_dev_async_ops_t async_ops_handle,
+                                          doca_dpa_dev_sync_event_t wait_se_handle, uint64_t value);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@ typedef uint64_t doca_dpa_dev_uintptr_t;
 /* The device's names for host objects, from the matching ..._get_dpa_handle call. */
 typedef uint64_t doca_dpa_dev_t;
 typedef uint64_t doca_dpa_dev_async_ops_t;
+typedef uint64_t doca_dpa_dev_buf_t;
 typedef uint64_t doca_dpa_dev_buf_arr_t;
 typedef uint64_t doca_dpa_dev_comch_consumer_t;
 typedef uint64_t doca_dpa_dev_comch_consumer_completion_t;

@@ -55,6 +55,7 @@ Slice Activation::run() {
     if (activity_ != Activity::waiting) run_quantum(after);
     if (!after.is_final()) probe(after);
   }
+  if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
   if (after.is_final()) activity_ = Activity::working;
   waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
   const Slice slice{!after.is_final(), activity_, hart_.retired - retired};
@@ -125,8 +126,23 @@ void Activation::probe(Aftermath& after) {
 bool Activation::handle(Stop stop, Aftermath& after) {
   if (stop == Stop::service) return call_service(after);
   if (stop == Stop::returned) after.ending = Ending::returned;
-  if (stop == Stop::fault) after.crash = located(diagnose_fault(*process_, hart_, name()));
+  if (stop == Stop::outer_fence || (stop == Stop::fault && is_window_access(hart_.fault))) {
+    serve_window(after);
+  } else if (stop == Stop::fault) {
+    after.crash = located(diagnose_fault(*process_, hart_, name()));
+  }
   return true;
+}
+
+void Activation::serve_window(Aftermath& after) {
+  if (!windows_) windows_ = std::make_unique<WindowCache>(*this);
+  hart_.stops_at_outer_fences = true;
+  try {
+    windows_->execute(process_->program().engine().code().at(hart_.pc), hart_);
+    finish_service();
+  } catch (const DeviceError& error) {
+    after.crash = located(error.finding);
+  }
 }
 
 bool Activation::call_service(Aftermath& after) {
@@ -137,11 +153,11 @@ bool Activation::call_service(Aftermath& after) {
   }
   try {
     const Reply reply = service(*this);
-    hart_.x[isa::a0] = reply.value;
+    if (!reply.again) hart_.x[isa::a0] = reply.value;
     after.ending = reply.ending;
     after.block = reply.block;
     after.yielded = reply.yields;
-    if (!reply.block) finish_service();
+    if (!reply.block && !reply.again) finish_service();
     return reply.only_looked;
   } catch (const DeviceError& error) {
     after.crash = located(error.finding);

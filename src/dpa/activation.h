@@ -2,7 +2,9 @@
 
 #include <functional>
 
+#include "dpa/event_channel.h"
 #include "dpa/process.h"
+#include "dpa/window_cache.h"
 
 namespace softdpa::dpa {
 
@@ -21,6 +23,7 @@ struct Job {
   u32 ranks = 1;
   u32 thread_id = 0;
   u64 local_storage = 0;
+  std::shared_ptr<EventChannel> channel;
   HostCall origin;  ///< The call that launched it, or made its thread.
 };
 
@@ -56,6 +59,9 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   u8* access(u64 address, u64 size, engine::Access access) const;
   /// Raises a finding, with a backtrace, once for each place that calls.
   void warn(Finding finding) const;
+  /// The context whose resources it may use.
+  Extension device() const { return device_; }
+  void select_device(Extension device) { device_ = device; }
 
  private:
   /// What a slice leaves to be done after its lock is released.
@@ -75,6 +81,8 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   /// Acts on an engine's stop. False if a service ran that changed something.
   bool handle(engine::Stop stop, Aftermath& after);
   bool call_service(Aftermath& after);
+  /// Executes an access or a fence that the engine left to the window cache.
+  void serve_window(Aftermath& after);
   void finish_service();
   void resume(bool reached);
   Finding located(Finding finding) const;
@@ -88,6 +96,8 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   OnEnd on_end_;            ///< Empty once it has ended.
   engine::Hart hart_;
   u64 stack_ = 0;
+  Extension device_ = nullptr;
+  std::unique_ptr<WindowCache> windows_;  ///< From its first access through one.
   engine::Activity activity_ = engine::Activity::working;
   i64 quantum_;
   u64 full_quanta_ = 0;

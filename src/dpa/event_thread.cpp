@@ -21,11 +21,17 @@ void EventThread::notify() {
   activate_if_due(std::move(lock));
 }
 
+void EventThread::settle() {
+  const std::vector<std::shared_ptr<Activation>> running = current();
+  let_settle(process_->machine(),
+             [&] { return current() == running ? running : decltype(current()){}; });
+}
+
 void EventThread::stop() {
   Lock lock(mutex_);
   finished_ = true;
   lock.unlock();
-  let_settle(process_->machine(), [this] { return current(); });
+  settle();
   for (const std::shared_ptr<Activation>& activation : current()) activation->cancel();
 }
 

@@ -16,6 +16,8 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   /// Lets events activate it.
   void enable();
   void notify();
+  /// Waits until the activation that is running has ended, or can go no further by itself.
+  void settle();
   /// Lets a running activation settle, and then ends the thread until it is started again.
   void stop();
 

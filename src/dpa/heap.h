@@ -13,7 +13,7 @@ namespace softdpa::dpa {
 
 struct Allocation : isa::AddressRange {
   /// Only a user's block counts against the heap's size, or can be freed by the user.
-  enum class Use { user, stack };
+  enum class Use { user, stack, library };
 
   Use use = Use::user;
   isa::AddressRange extent;  ///< With the forbidden bytes on both sides.

@@ -6,6 +6,7 @@
 #include "base/weak_set.h"
 #include "card/card.h"
 #include "dpa/eu_pool.h"
+#include "dpa/mapped_memory.h"
 #include "dpa/scheduler.h"
 
 namespace softdpa::dpa {
@@ -24,6 +25,9 @@ struct Machine : Pinned {
   /// Set in the child of a fork, where the scheduler has no threads and its locks may be held.
   bool inherited = false;
   WeakSet<Process> processes;
+  /// Starts the NIC if need be: programs that only compute never have one.
+  nic::Nic& (*nic)() = nullptr;
+  MappedMemory mapped{*this};
   EuPool eus;
   Scheduler scheduler;
 };

@@ -8,15 +8,19 @@
 #include "dpa/objects.h"
 #include "dpa/output.h"
 #include "dpa/program.h"
+#include "dpa/window_table.h"
 
 namespace softdpa::dpa {
 
 class Activation;
 
-/// What doca_dpa_dev_device_set names: a function of the card that the process can reach.
+/// The function of the card that a context was extended to, or null for the base context.
+using Extension = const card::Function*;
+
+/// What doca_dpa_dev_device_set names.
 struct DeviceChoice {
   static constexpr const char* kind = "DPA context";
-  const card::Function& function;
+  Extension extension;
 };
 
 /// A loaded program with its memory, its objects and whatever runs in it: one DOCA DPA context, or
@@ -33,6 +37,7 @@ class Process : Pinned {
   Heap& heap() { return heap_; }
   const Heap& heap() const { return heap_; }
   Objects& objects() { return objects_; }
+  WindowTable& windows() { return windows_; }
 
   /// Reports a fatal error, if it is the first, and ends all device code and every wait for it.
   /// The caller must not be inside a slice's lock.
@@ -78,6 +83,7 @@ class Process : Pinned {
   engine::Memory memory_;
   Heap heap_;
   Objects objects_;
+  WindowTable windows_;
 
   std::once_flag first_crash_;
   std::atomic<bool> crashed_ = false;

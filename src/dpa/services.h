@@ -23,6 +23,7 @@ struct Reply {
   u64 value = 0;             ///< The new a0.
   bool only_looked = false;  ///< It changed nothing, so a loop around it may be a mere wait.
   bool yields = false;
+  bool again = false;  ///< It did nothing, and is to be called again with the same arguments.
   std::optional<Ending> ending;
   /// Sleep until this holds. If it never can, the service is called again, so `value` must be its
   /// first argument.

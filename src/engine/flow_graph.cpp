@@ -69,6 +69,7 @@ bool Located::is_return() const {
 bool Located::is_interpreted() const {
   const isa::Kind kind = info().kind;
   return kind == isa::Kind::trap || kind == isa::Kind::counter ||
+         (kind == isa::Kind::fence && isa::fence_is_outer(imm)) ||
          (rd == isa::sp && kind != isa::Kind::compute);
 }
 

@@ -36,7 +36,8 @@ struct Hart {
   u64 retired = 0;
   u64 stack_low = 0;  ///< sp may be anywhere from here to isa::stack_bytes above.
   u64 reserved_address = 0;
-  u64 reserved_value = 0;  ///< A store-conditional succeeds if memory still holds this.
+  u64 reserved_value = 0;              ///< A store-conditional succeeds if memory still holds this.
+  bool stops_at_outer_fences = false;  ///< Its owner caches memory that is outside the arena.
   Fault fault;
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
@@ -45,7 +46,8 @@ struct Hart {
 /// Why an engine gave the thread back.
 enum class Stop : u8 {
   budget,
-  service,  ///< The pc is at an ecall.
+  service,      ///< The pc is at an ecall.
+  outer_fence,  ///< The pc is at a fence for which isa::fence_is_outer holds.
   returned,
   fault,
 };

@@ -64,6 +64,10 @@ class Execution {
       return jump((a + op->imm) & ~u64{1}, length);
     } else if constexpr (kind == Kind::fence) {
       fence();
+      if (hart_.stops_at_outer_fences && isa::fence_is_outer(op->imm)) {
+        stop = Stop::outer_fence;
+        return false;
+      }
     } else if constexpr (kind == Kind::counter) {
       x(op->rd) = counter(opcode);
     } else if constexpr (opcode == Opcode::ecall) {

@@ -40,8 +40,10 @@ std::optional<Activity> SpinProbe::finish_lap() {
 bool SpinProbe::observe_access(const isa::Instruction& instruction) {
   const isa::InstructionInfo& info = instruction.info();
   const u64 address = hart_.x[instruction.rs1] + instruction.imm;
-  if (!memory_.allows(address, info.size, Access::read)) return false;
-  const u64 old = load_bytes(address + memory_.bias(), info.size);
+  // What is not in the arena is a fault, or a window, whose contents we cannot see.
+  const bool visible = memory_.allows(address, info.size, Access::read);
+  if (!visible && info.writes_memory()) return false;
+  const u64 old = visible ? load_bytes(address + memory_.bias(), info.size) : 0;
 
   // An attempt on a lock that is taken stores what was there already.
   const u64 operand = hart_.x[instruction.rs2];

@@ -81,6 +81,17 @@ constexpr bool fence_is_full(i32 imm) {
   return (imm & earlier_writes) != 0 && (imm & later_reads) != 0 && imm != total_store_order;
 }
 
+/// Whether it orders earlier stores to, or later loads from, memory that is not the DPA's own.
+constexpr bool fence_writes_back(i32 imm) {
+  return (imm & 0x40) != 0;
+}
+constexpr bool fence_invalidates(i32 imm) {
+  return (imm & 0x08) != 0;
+}
+constexpr bool fence_is_outer(i32 imm) {
+  return fence_writes_back(imm) || fence_invalidates(imm);
+}
+
 /// Decodes the instruction that `code` starts with. One that is cut off is illegal.
 Instruction decode(std::span<const u8> code);
 

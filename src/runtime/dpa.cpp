@@ -5,6 +5,7 @@
 #include "dpa/process.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
+#include "runtime/nic.h"
 
 namespace softdpa::runtime {
 namespace {
@@ -29,6 +30,7 @@ dpa::Machine& dpa_machine() {
   if (machine != nullptr) return *machine;
 
   auto fresh = std::make_unique<dpa::Machine>(environment(), card());
+  fresh->nic = nic;
   static std::once_flag hooks;
   std::call_once(hooks, [] {
     pthread_atfork(nullptr, nullptr, disown_machine);

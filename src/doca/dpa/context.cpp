@@ -42,7 +42,7 @@ DeviceHandle::~DeviceHandle() {
   if (process && !process->machine().inherited) process->objects().remove(value_);
 }
 
-DpaObject::DpaObject(const Dpa& context) : core_(context.core()) {
+DpaObject::DpaObject(const Dpa& context) : core_(context.core()), extension_(context.extension()) {
   core_->require_alive();
 }
 
@@ -116,8 +116,7 @@ void Dpa::halt() {
 u64 Dpa::device_handle() {
   const std::shared_ptr<dpa::Process>& process = running();
   if (!handle_)
-    handle_.emplace(process,
-                    std::make_shared<dpa::DeviceChoice>(dpa::DeviceChoice{device_.function()}));
+    handle_.emplace(process, std::make_shared<dpa::DeviceChoice>(dpa::DeviceChoice{extension()}));
   return handle_->value();
 }
 

@@ -68,12 +68,14 @@ class DeviceHandle : Pinned {
 class DpaObject {
  public:
   const std::shared_ptr<DpaCore>& core() const { return core_; }
+  dpa::Extension extension() const { return extension_; }
 
  protected:
   explicit DpaObject(const Dpa& context);
 
  private:
   std::shared_ptr<DpaCore> core_;
+  dpa::Extension extension_;
 };
 
 /// Deletes an object even if its context went first, but then fails with bad_state, as DOCA does.
@@ -95,6 +97,7 @@ class Dpa : public doca_dpa {
   const std::shared_ptr<dpa::Process>& running() const { return core_->running(); }
   Device& device() const { return device_; }
   bool is_extension() const { return extends_.has_value(); }
+  dpa::Extension extension() const { return is_extension() ? &device_.function() : nullptr; }
 
   /// The core, for a change that is only allowed before the start.
   DpaCore& configure();

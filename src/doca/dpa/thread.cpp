@@ -1,6 +1,7 @@
 #include "doca/dpa/thread.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace softdpa::doca {
 
@@ -36,6 +37,33 @@ void DpaThread::set_affinity(const EuGroupAffinity& affinity) {
   setup.eu = nullptr;
   setup.eu_group = &affinity;
   setup.affinity_id = affinity.id;
+}
+
+void DpaThread::enable_channel(bool enabled) {
+  Setup& setup = configure();
+  if (extension() != nullptr)
+    fail(Status::not_permitted, "a thread of an extended context cannot have an event channel");
+  if (enabled != (setup.channel != nullptr))
+    setup.channel = enabled ? std::make_shared<dpa::EventChannel>() : nullptr;
+}
+
+void DpaThread::set_channel_size(u32 size) {
+  Setup& setup = configure();
+  if (!setup.channel)
+    fail(Status::bad_state,
+         "the thread has no event channel; call doca_dpa_thread_set_event_channel_enabled first");
+  if (!std::has_single_bit(size) || size > max_event_channel_size)
+    fail(Status::invalid_value, "an event channel's size is a power of 2 up to {}, not {}",
+         max_event_channel_size, size);
+  setup.channel_size = size;
+}
+
+std::shared_ptr<dpa::EventChannel> DpaThread::channel_with_room() const {
+  const u32 size = setup_.channel_size == 0 ? max_event_channel_size : setup_.channel_size;
+  if (setup_.channel && setup_.channel->members >= size)
+    fail(Status::bad_state, "the thread's event channel already has its {} completion contexts",
+         size);
+  return setup_.channel;
 }
 
 std::optional<card::EuSet> DpaThread::allowed_eus() const {
@@ -75,6 +103,7 @@ void DpaThread::start() {
   job.argument = setup_.argument;
   job.local_storage = setup_.local_storage;
   job.thread_id = id_;
+  job.channel = setup_.channel;
   job.origin = created_;
   if (const std::shared_ptr<Membership> membership = setup_.membership.lock()) {
     job.rank = membership->rank;
@@ -154,6 +183,9 @@ NotificationCompletion::NotificationCompletion(const Dpa& context, DpaThread& th
 
 void NotificationCompletion::start() {
   if (handle_) fail(Status::bad_state, "the notification completion is already started");
+  if (live(thread_).setup().channel)
+    fail(Status::not_supported,
+         "a thread with an event channel cannot have a notification completion");
   handle_.emplace(core()->running(),
                   std::make_shared<dpa::Notification>(dpa::Notification{live(thread_).started()}));
 }

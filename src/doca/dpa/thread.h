@@ -36,6 +36,8 @@ struct Membership {
   bool thread_started = false;
 };
 
+inline constexpr u32 max_event_channel_size = 1024;
+
 class DpaThread : public doca_dpa_thread, public DpaObject {
  public:
   struct Setup {
@@ -48,6 +50,8 @@ class DpaThread : public doca_dpa_thread, public DpaObject {
     const doca_dpa_eu_group_affinity* eu_group = nullptr;
     std::optional<u32> affinity_id;
     std::weak_ptr<Membership> membership;
+    std::shared_ptr<dpa::EventChannel> channel;
+    u32 channel_size = 0;
   };
 
   explicit DpaThread(const Dpa& context) : DpaObject(context) {}
@@ -59,6 +63,10 @@ class DpaThread : public doca_dpa_thread, public DpaObject {
   void set_function(dpa::Stub function, u64 argument);
   void set_affinity(const EuAffinity& affinity);
   void set_affinity(const EuGroupAffinity& affinity);
+  void enable_channel(bool enabled);
+  void set_channel_size(u32 size);
+  /// Null if it has no event channel. Fails with bad_state if that is full.
+  std::shared_ptr<dpa::EventChannel> channel_with_room() const;
 
   void start();
   void stop();

@@ -1,0 +1,115 @@
+#include "dpa/completion_context.h"
+
+#include <utility>
+
+#include "nic/nic.h"
+
+namespace softdpa::dpa {
+
+CompletionContext::CompletionContext(const std::shared_ptr<Process>& process, Config config)
+    : machine_(process->machine()),
+      config_(std::move(config)),
+      id_(machine_.next_handle++ & INT32_MAX),
+      ring_(process, u64{config_.size} * sizeof(nic::Cqe)) {
+  if (config_.channel) ++config_.channel->members;
+}
+
+CompletionContext::Counts CompletionContext::counts() const {
+  const Lock lock(mutex_);
+  return counts_;
+}
+
+void CompletionContext::close() {
+  Lock lock(mutex_);
+  if (std::exchange(closed_, true)) return;
+  lock.unlock();
+  if (config_.channel) --config_.channel->members;
+  if (config_.thread) config_.thread->settle();
+}
+
+nic::CompletionQueue& CompletionContext::nic_queue() {
+  std::call_once(nic_queue_made_, [&] {
+    nic_queue_.emplace(machine_.nic(), nic::CqConfig{.sink = this});
+    nic_ = &machine_.nic();
+  });
+  return *nic_queue_;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+void CompletionContext::note_shared_receives(u32 qp, u32 srq) {
+  const Lock lock(mutex_);
+  srq_of_qp_[qp] = srq;
+}
+
+bool CompletionContext::push(const nic::Cqe& entry) {
+  Lock lock(mutex_);
+  if (closed_ || overflowed_) return closed_;
+  if (counts_.produced - counts_.acked == config_.size) {
+    // Stopping a queue flushes what is in it, however little room was left.
+    if (entry.syndrome() == nic::Syndrome::flushed) return true;
+    overflowed_ = true;
+    machine_.environment.findings.raise(overrun(
+        fmt::format("a completion context of {} elements is full, and is given another",
+                    config_.size),
+        "ack elements sooner, or make it as large as all that can be outstanding on its queues"));
+    return false;
+  }
+
+  nic::Cqe& slot =
+      reinterpret_cast<nic::Cqe*>(ring_.bytes())[counts_.produced & (config_.size - 1)];
+  slot = entry;
+  slot.opcode_and_owner |= (counts_.produced & config_.size) != 0 ? 1 : 0;
+  if (const auto srq = srq_of_qp_.find(entry.qp()); srq != srq_of_qp_.end())
+    slot.reserved1 = srq->second;
+  ++counts_.produced;
+  if (armed_ && config_.thread) {
+    fire(std::move(lock));
+  } else {
+    lock.unlock();
+  }
+  machine_.scheduler.poke();
+  return true;
+}
+
+std::optional<u64> CompletionContext::read() {
+  if (const std::optional<u64> element = next()) return element;
+  nic::Nic* const feeder = nic_;
+  return feeder != nullptr && feeder->poll() ? next() : std::nullopt;
+}
+
+std::optional<u64> CompletionContext::next() {
+  const Lock lock(mutex_);
+  if (counts_.read == counts_.produced) return std::nullopt;
+  return ring_.address() + (counts_.read++ & (config_.size - 1)) * sizeof(nic::Cqe);
+}
+
+void CompletionContext::ack(u64 count) {
+  const Lock lock(mutex_);
+  if (count > counts_.read - counts_.acked) {
+    throw DeviceError(overrun(fmt::format("an ack of {}, with {} read and not yet acked", count,
+                                          counts_.read - counts_.acked),
+                              "ack only the elements that were read since the last ack"));
+  }
+  counts_.acked += count;
+}
+
+void CompletionContext::arm() {
+  Lock lock(mutex_);
+  armed_ = true;
+  if (config_.thread && !closed_ && counts_.produced != counts_.acked) fire(std::move(lock));
+}
+
+void CompletionContext::fire(Lock lock) {
+  armed_ = false;
+  lock.unlock();
+  if (config_.channel) config_.channel->post(id_);
+  config_.thread->notify();
+}
+
+Finding CompletionContext::overrun(std::string message, std::string advice) const {
+  Finding finding{Rule::queue_overrun, std::move(message), {}, std::move(advice)};
+  finding.add("counts", fmt::format("{} produced, {} read, {} acked", counts_.produced,
+                                    counts_.read, counts_.acked));
+  return finding.add("created", config_.made);
+}
+
+}  // namespace softdpa::dpa

@@ -1,0 +1,139 @@
+#include "dpa/local_queue.h"
+
+#include <utility>
+
+#include "dpa/unflushed.h"
+
+namespace softdpa::dpa {
+
+/// A counter may call back under the NIC's lock, where no copy can be made. So it only submits
+/// this.
+class LocalQueue::Resumption final : public Task {
+ public:
+  Resumption(std::weak_ptr<LocalQueue> queue, bool reached)
+      : queue_(std::move(queue)), reached_(reached) {}
+
+  Slice run() override {
+    const std::shared_ptr<LocalQueue> queue = queue_.lock();
+    if (!queue) return {};
+    const std::lock_guard lock(queue->mutex_);
+    if (queue->closed_) return {};
+    queue->awaited_.reset();
+    if (std::exchange(queue->operations_.front().wait, std::nullopt) && !reached_)
+      queue->failure_ = nic::Syndrome::flushed;
+    queue->advance();
+    return {};
+  }
+
+ private:
+  const std::weak_ptr<LocalQueue> queue_;
+  const bool reached_;
+};
+
+void LocalQueue::post(LocalOperation operation, bool flush) {
+  const std::lock_guard lock(mutex_);
+  if (closed_) return;
+  if (operations_.size() == size_) {
+    Finding finding{
+        Rule::queue_overrun,
+        fmt::format("the {} queue of {} operations is full, and is given another", name_, size_)};
+    finding.add("counts",
+                fmt::format("{} flushed and waiting, {} not flushed", flushed_, size_ - flushed_));
+    finding.advice =
+        "flush, and wait for completions before posting more; or make the queue larger";
+    throw DeviceError(finding.add("started", made_));
+  }
+  operations_.push_back(std::move(operation));
+  if (!flush) return;
+  flushed_ = operations_.size();
+  if (!awaited_) advance();
+}
+
+void LocalQueue::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  if (awaited_) awaited_->forget(this);
+  if (operations_.size() > flushed_)
+    machine_.environment.findings.raise(
+        unflushed_finding(name_, operations_.size() - flushed_, made_));
+  operations_.clear();
+  flushed_ = 0;
+}
+
+void LocalQueue::advance() {
+  for (; flushed_ != 0; --flushed_) {
+    LocalOperation& operation = operations_.front();
+    if (failure_ == nic::Syndrome::none) {
+      if (const std::optional<Block> block = attempt(operation)) return sleep_on(*block);
+    }
+    retire(operation);
+    operations_.pop_front();
+  }
+}
+
+std::optional<Block> LocalQueue::attempt(LocalOperation& operation) {
+  if (operation.wait && !operation.wait->condition.holds(operation.wait->counter->value()))
+    return operation.wait;
+  operation.wait.reset();
+
+  const Copy copy = std::exchange(operation.copy, {});
+  if (const nic::Refusal refusal = machine_.mapped.copy(copy)) {
+    fail(nic::Syndrome::local_protection,
+         fmt::format("a copy of {} bytes from {:#x} to {:#x} failed: {}", copy.length,
+                     copy.from.address, copy.to.address, refusal));
+    return std::nullopt;
+  }
+
+  Mailbox* const recipient = operation.recipient.get();
+  if (recipient == nullptr) return std::nullopt;
+  if (recipient->is_closed()) {
+    fail(nic::Syndrome::remote_operation,
+         "a message could not be sent: its consumer is not running");
+  } else if (operation.message.length > recipient->max_length()) {
+    fail(nic::Syndrome::local_length,
+         fmt::format("a message of {} bytes could not be sent: its consumer takes {}",
+                     operation.message.length, recipient->max_length()));
+  } else {
+    return recipient->offer(operation.message);
+  }
+  return std::nullopt;
+}
+
+void LocalQueue::fail(nic::Syndrome syndrome, const std::string& why) {
+  failure_ = syndrome;
+  Finding finding{
+      Rule::completion_error,
+      why,
+      {},
+      fmt::format("later operations of this {} queue fail too, until it is started again", name_)};
+  machine_.environment.findings.raise(finding.add("started", made_));
+}
+
+void LocalQueue::retire(const LocalOperation& operation) {
+  const u16 counter = retired_++;
+  const bool failed = failure_ != nic::Syndrome::none;
+  if (!failed && !operation.reports) return;
+  const nic::CqeOpcode opcode = failed ? nic::CqeOpcode::request_error : nic::CqeOpcode::request;
+  sink_({.timestamp = failed ? static_cast<u64>(failure_)
+                             : static_cast<u64>(machine_.environment.clock.now().count()),
+         .wqe_counter = counter,
+         .opcode_and_owner = static_cast<u8>(static_cast<u8>(opcode) << 4)});
+  if (failed) failure_ = nic::Syndrome::flushed;
+}
+
+void LocalQueue::sleep_on(const Block& block) {
+  awaited_ = block.counter;
+  awaited_->when(block.condition, this,
+                 [&machine = machine_, queue = weak_from_this()](bool reached) {
+                   machine.scheduler.submit(std::make_shared<Resumption>(queue, reached));
+                 });
+}
+
+LocalQueue::Sink report_to(std::shared_ptr<CompletionContext> completions, u32 user_data) {
+  return [completions = std::move(completions), user_data](nic::Cqe entry) {
+    entry.user_index = user_data;
+    if (completions) completions->push(entry);
+  };
+}
+
+}  // namespace softdpa::dpa

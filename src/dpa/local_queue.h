@@ -1,0 +1,73 @@
+// The work that never leaves the card: copies, posted waits and messages. Whoever flushes a queue
+// carries out its operations, in order, until one has to wait; the scheduler goes on from there.
+#pragma once
+
+#include <deque>
+
+#include "dpa/completion_context.h"
+#include "dpa/mailbox.h"
+
+namespace softdpa::dpa {
+
+/// Its parts are done in this order. Each may be missing.
+struct LocalOperation {
+  std::optional<Block> wait;
+  Copy copy;
+  std::shared_ptr<Mailbox> recipient;
+  Message message;
+  bool reports = true;
+};
+
+/// Safe from any thread. The first failure flushes all that follows, for good.
+class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
+ public:
+  /// Takes the result of an operation that reports or fails. It must not call the queue.
+  using Sink = std::function<void(const nic::Cqe& entry)>;
+
+  /// `name` is a literal, for reports.
+  LocalQueue(Machine& machine, const char* name, u32 size, Sink sink)
+      : machine_(machine), name_(name), size_(size), sink_(std::move(sink)) {}
+
+  /// Throws a DeviceError if it is full.
+  void post(LocalOperation operation, bool flush);
+  /// Drops what is left, and reports what was never flushed. The sink is not called again.
+  void close();
+
+ private:
+  class Resumption;
+
+  void advance();
+  /// Gives what it must wait for, or nothing once it is over.
+  std::optional<Block> attempt(LocalOperation& operation);
+  void fail(nic::Syndrome syndrome, const std::string& why);
+  void retire(const LocalOperation& operation);
+  void sleep_on(const Block& block);
+
+  Machine& machine_;
+  const char* const name_;
+  const u32 size_;
+  const Sink sink_;
+  const HostCall made_ = current_host_call();
+
+  std::mutex mutex_;
+  std::deque<LocalOperation> operations_;
+  size_t flushed_ = 0;  ///< Of those.
+  u16 retired_ = 0;
+  nic::Syndrome failure_ = nic::Syndrome::none;
+  bool closed_ = false;
+  std::shared_ptr<Counter> awaited_;  ///< While the oldest operation waits.
+};
+
+/// A sink that stamps the entries and gives them to a completion context, if there is one.
+LocalQueue::Sink report_to(std::shared_ptr<CompletionContext> completions, u32 user_data);
+
+struct AsyncOps {
+  static constexpr const char* kind = "async ops";
+
+  Extension extension() const { return owner; }
+
+  Extension owner;
+  std::shared_ptr<LocalQueue> queue;
+};
+
+}  // namespace softdpa::dpa
