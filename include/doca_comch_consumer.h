@@ -11,6 +11,7 @@
 #include <doca_compat.h>
 #include <doca_error.h>
 #include <doca_types.h>
+#include <softdpa/dpa_types.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -80,6 +81,66 @@ DOCA_STABLE const uint8_t* doca_comch_consumer_task_post_recv_get_imm_data(
     const struct doca_comch_consumer_task_post_recv* task);
 DOCA_STABLE uint32_t doca_comch_consumer_task_post_recv_get_imm_data_len(
     const struct doca_comch_consumer_task_post_recv* task);
+
+/* ---- For message queues (doca_comch_msgq.h) whose consumers are on the DPA ---- */
+
+struct doca_comch_consumer_completion;
+struct doca_dpa_thread;
+
+/* A consumer completion holds the messages of consumers on the DPA, and wakes a thread. Set it up
+ * before its start. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_comch_consumer_completion_create(struct doca_comch_consumer_completion** consumer_comp);
+
+/* Required. The thread must be started before the consumer completion is. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_set_dpa_thread(
+    struct doca_comch_consumer_completion* consumer_comp, struct doca_dpa_thread* dpa_thread);
+
+/* Messages that are not acked, and consumers: rounded up to a power of 2, and 1024 by default
+ * (inferred). */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_set_max_num_recv(
+    struct doca_comch_consumer_completion* consumer_comp, uint32_t max_num_recv);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_get_max_num_recv(
+    const struct doca_comch_consumer_completion* consumer_comp, uint32_t* max_num_recv);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_set_max_num_consumers(
+    struct doca_comch_consumer_completion* consumer_comp, uint32_t max_num_consumers);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_get_max_num_consumers(
+    const struct doca_comch_consumer_completion* consumer_comp, uint32_t* max_num_consumers);
+
+/* The longest message: at most 32 bytes, the default. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_set_imm_data_len(
+    struct doca_comch_consumer_completion* consumer_comp, uint32_t imm_data_len);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_get_imm_data_len(
+    const struct doca_comch_consumer_completion* consumer_comp, uint32_t* imm_data_len);
+
+/* It starts empty and armed. Its handle lasts until it stops. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_comch_consumer_completion_start(struct doca_comch_consumer_completion* consumer_comp);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_completion_get_dpa_handle(
+    struct doca_comch_consumer_completion* consumer_comp,
+    doca_dpa_dev_comch_consumer_completion_t* dpa_consumer_comp);
+
+/* DOCA_ERROR_IN_USE: a running consumer has it. */
+DOCA_EXPERIMENTAL doca_error_t
+doca_comch_consumer_completion_stop(struct doca_comch_consumer_completion* consumer_comp);
+DOCA_EXPERIMENTAL doca_error_t
+doca_comch_consumer_completion_destroy(struct doca_comch_consumer_completion* consumer_comp);
+
+/* Required after doca_ctx_set_datapath_on_dpa, with a started consumer completion. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_set_completion(
+    struct doca_comch_consumer* consumer, struct doca_comch_consumer_completion* consumer_comp,
+    uint32_t user_data);
+
+/* How many receives device code may have posted: rounded up to a power of 2, and 1024 by default
+ * (inferred). */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_set_dev_max_num_recv(
+    struct doca_comch_consumer* consumer, uint32_t dev_num_recv);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_get_dev_max_num_recv(
+    const struct doca_comch_consumer* consumer, uint32_t* dev_num_recv);
+
+/* DOCA_ERROR_BAD_STATE unless it is running on the DPA. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_consumer_get_dpa_handle(
+    struct doca_comch_consumer* consumer, doca_dpa_dev_comch_consumer_t* dpa_consumer);
 
 #ifdef __cplusplus
 }

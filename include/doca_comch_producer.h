@@ -11,6 +11,7 @@
 #include <doca_compat.h>
 #include <doca_error.h>
 #include <doca_types.h>
+#include <softdpa/dpa_types.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -71,6 +72,26 @@ DOCA_STABLE uint8_t* doca_comch_producer_task_send_get_imm_data(
     const struct doca_comch_producer_task_send* task);
 DOCA_STABLE uint32_t
 doca_comch_producer_task_send_get_imm_data_len(const struct doca_comch_producer_task_send* task);
+
+/* ---- For message queues (doca_comch_msgq.h) whose producers are on the DPA ---- */
+
+struct doca_dpa_completion;
+
+/* After doca_ctx_set_datapath_on_dpa: where the results of its sends go, with the producer's ID as
+ * their user data (inferred). Without one they are dropped. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_producer_dpa_completion_attach(
+    struct doca_comch_producer* producer, struct doca_dpa_completion* dpa_comp);
+
+/* How many sends of device code may be waiting: rounded up to a power of 2, and 1024 by default
+ * (inferred). */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_producer_set_dev_max_num_send(
+    struct doca_comch_producer* producer, uint32_t dev_num_send);
+DOCA_EXPERIMENTAL doca_error_t doca_comch_producer_get_dev_max_num_send(
+    const struct doca_comch_producer* producer, uint32_t* dev_num_send);
+
+/* DOCA_ERROR_BAD_STATE unless it is running on the DPA. */
+DOCA_EXPERIMENTAL doca_error_t doca_comch_producer_get_dpa_handle(
+    struct doca_comch_producer* producer, doca_dpa_dev_comch_producer_t* dpa_producer);
 
 #ifdef __cplusplus
 }

@@ -26,6 +26,7 @@
 extern "C" {
 #endif
 
+struct doca_buf;
 struct doca_dpa;
 struct doca_dpa_app;
 struct doca_dpa_async_ops;
@@ -163,6 +164,13 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpa_h2d_memcpy(struct doca_dpa* dpa,
                                                    const void* src_ptr, size_t size);
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_d2h_memcpy(struct doca_dpa* dpa, void* dst_ptr,
                                                    doca_dpa_dev_uintptr_t src_ptr, size_t size);
+
+/* The same, from or to the start of a buffer, whose data length does not change. */
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_h2d_buf_memcpy(struct doca_dpa* dpa,
+                                                       doca_dpa_dev_uintptr_t dst_ptr,
+                                                       struct doca_buf* buf, size_t size);
+DOCA_EXPERIMENTAL doca_error_t doca_dpa_d2h_buf_memcpy(struct doca_dpa* dpa, struct doca_buf* buf,
+                                                       doca_dpa_dev_uintptr_t src_ptr, size_t size);
 
 /* A table for the doca_dpa_dev_hash_table calls. Its size is rounded up to a power of 2. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_hash_table_create(struct doca_dpa* dpa,

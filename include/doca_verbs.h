@@ -456,6 +456,23 @@ DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_query(struct doca_verbs_qp* qp,
                                                    struct doca_verbs_qp_attr* attr,
                                                    struct doca_verbs_qp_init_attr* init_attr);
 
+/* ---- The datapath on the DPA ---- */
+
+/* A started completion context in place of a completion queue. It needs the external datapath. */
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_send_dpa_completion(
+    struct doca_verbs_qp_init_attr* attr, struct doca_dpa_completion* dpa_completion);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_init_attr_set_receive_dpa_completion(
+    struct doca_verbs_qp_init_attr* attr, struct doca_dpa_completion* dpa_completion);
+
+/* For doca_dpa_dev_verbs.h. The queue needs the external datapath, and its handle lasts as long as
+ * it does. Device code can address its rings if they are in umems from doca_umem_dpa_create. */
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_qp_get_dpa_handle(struct doca_verbs_qp* qp,
+                                                            struct doca_dpa* dpa,
+                                                            doca_dpa_dev_verbs_qp_t* dpa_handle);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_get_dpa_handle(struct doca_verbs_srq* srq,
+                                                             struct doca_dpa* dpa,
+                                                             doca_dpa_dev_verbs_srq_t* dpa_handle);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,5 @@
 #include "doca/sync_event.h"
+#include "dpa/rdma_queues.h"
 
 namespace softdpa::doca {
 
@@ -154,6 +155,17 @@ Status EventTask::perform(u64 (*access)(SyncEvent& event, u64 operand)) {
 Status EventTask::wait_until(dpa::Condition::Relation relation) {
   context<SyncEvent>().finish_when({relation, operand, mask}, *this);
   return Status::ok;
+}
+
+u64 SyncEventRemoteNet::device_handle(const Dpa& context) {
+  const std::shared_ptr<dpa::Process>& process = context.running();
+  for (const DeviceHandle& handle : handles_) {
+    if (handle.belongs_to(process)) return handle.value();
+  }
+  return handles_
+      .emplace_back(process,
+                    std::make_shared<dpa::RemoteEvent>(dpa::RemoteEvent{{key(), address()}}))
+      .value();
 }
 
 }  // namespace softdpa::doca

@@ -127,9 +127,11 @@ class SyncEventRemoteNet : public doca_sync_event_remote_net {
 
   u32 key() const { return descriptor_.key; }
   u64 address() const { return descriptor_.range.address; }
+  u64 device_handle(const Dpa& context);
 
  private:
   Descriptor descriptor_;
+  std::list<DeviceHandle> handles_;
 };
 
 }  // namespace softdpa::doca

@@ -14,6 +14,10 @@ class Users : Pinned {
  public:
   /// Fails with in_use, naming the oldest of them. `what` is the object they use: "the device".
   void require_none(std::string_view what) const;
+  size_t count() const {
+    const std::lock_guard lock(mutex_);
+    return users_.size();
+  }
 
  private:
   friend class Use;

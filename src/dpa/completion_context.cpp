@@ -24,7 +24,7 @@ void CompletionContext::close() {
   if (std::exchange(closed_, true)) return;
   lock.unlock();
   if (config_.channel) --config_.channel->members;
-  if (config_.thread) config_.thread->settle();
+  let_thread_settle();
 }
 
 nic::CompletionQueue& CompletionContext::nic_queue() {

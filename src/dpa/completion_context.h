@@ -34,8 +34,12 @@ class CompletionContext : nic::CompletionSink, Pinned {
   u32 id() const { return id_; }
   Extension extension() const { return config_.extension; }
   Counts counts() const;
-  /// From now on it drops what it is given, and wakes nobody. A kernel may have told the host that
-  /// it is done and still be about to ack, so this lets the activation that is running settle.
+  /// For teardown: a kernel may have told the host that it is done, and still be about to ack or
+  /// post.
+  void let_thread_settle() const {
+    if (config_.thread) config_.thread->settle();
+  }
+  /// From now on it drops what it is given, and wakes nobody. It lets the thread settle too.
   void close();
 
   /// What queue pairs complete into. It must not outlive this.

@@ -13,10 +13,10 @@ RdmaQueues::Connection::Connection(RdmaQueues& owner, u32 id)
     : memory(size_t{owner.config_.sends} * nic::block_size),
       qp(owner.config_.domain, {.send_ring = nic::Place::of(memory.data()),
                                 .send_blocks = owner.config_.sends,
-                                .send_cq = &owner.completion_queue(),
+                                .send_cq = &owner.completions().nic_queue(),
                                 .receives = &owner.receive_queue_,
                                 .shared_receives = true,
-                                .receive_cq = &owner.completion_queue(),
+                                .receive_cq = &owner.completions().nic_queue(),
                                 .user_index = id}),
       ring(owner.machine_, "RDMA send", qp, nic::Place::of(memory.data()), owner.config_.sends) {}
 
@@ -35,23 +35,11 @@ nic::RqConfig RdmaQueues::receive_layout() {
           .doorbell = nic::Place::of(&record_)};
 }
 
-nic::CompletionQueue& RdmaQueues::completion_queue() {
-  if (config_.completions) return config_.completions->nic_queue();
-  if (!discarding_queue_)
-    discarding_queue_.emplace(*config_.domain.nic, nic::CqConfig{.sink = &discard_});
-  return *discarding_queue_;
-}
-
 nic::QueuePair& RdmaQueues::open(u32 connection) {
   const std::lock_guard lock(mutex_);
   if (connection >= connections_.size()) connections_.resize(connection + 1);
   connections_[connection] = std::make_unique<Connection>(*this, connection);
   return connections_[connection]->qp;
-}
-
-void RdmaQueues::close(u32 connection) {
-  const std::lock_guard lock(mutex_);
-  connections_.at(connection).reset();
 }
 
 bool RdmaQueues::post(u32 connection, const nic::SendRequest& request, bool flush) {

@@ -18,15 +18,17 @@ class RdmaQueues : Pinned {
     u32 sends;  ///< Both are powers of two.
     u32 receives;
     Extension extension;
-    std::shared_ptr<CompletionContext> completions;  ///< Null to drop them.
+    std::shared_ptr<CompletionContext> completions;
   };
 
   RdmaQueues(Machine& machine, Config config);
 
   Extension extension() const { return config_.extension; }
 
+  CompletionContext& completions() const { return *config_.completions; }
+
+  /// Replaces the queue pair that had this ID.
   nic::QueuePair& open(u32 connection);
-  void close(u32 connection);
 
   /// False if the queue is full for now. The request takes one block.
   bool post(u32 connection, const nic::SendRequest& request, bool flush);
@@ -46,20 +48,12 @@ class RdmaQueues : Pinned {
     SendRing ring;
   };
 
-  struct Discard final : nic::CompletionSink {
-    void wake() override {}
-    bool take(const nic::Cqe& /*entry*/) override { return true; }
-  };
-
-  nic::CompletionQueue& completion_queue();
   nic::RqConfig receive_layout();
   [[noreturn]] void refuse_receives(const std::string& message);
 
   Machine& machine_;
   const Config config_;
   const HostCall made_ = current_host_call();
-  Discard discard_;
-  std::optional<nic::CompletionQueue> discarding_queue_;
   u64 scratch_ = 0;
   nic::MemoryKey scratch_key_;
 

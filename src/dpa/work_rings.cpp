@@ -96,20 +96,18 @@ bool SendRing::ring() {
   return true;
 }
 
-void SendRing::restart() {
-  producer_ = rung_ = 0;
-  unrung_requests_ = 0;
-}
-
 void SendRing::follow_record() {
   if (!record_) return;
   const auto announced = static_cast<u16>(record_at(*record_).send);
-  if (static_cast<i16>(announced - producer_) > 0) producer_ = announced;
+  if (announced != rung_) producer_ = rung_ = announced;
 }
 
 bool ReceiveRing::has_room(u64 entries) {
   const auto announced = static_cast<u16>(record_at(layout_.doorbell).receive);
-  if (announced != committed_) posted_ = committed_ = announced;  // The program posted by itself.
+  if (announced != committed_) {  // The program has posted by itself, or the queue was reset.
+    posted_ = committed_ = announced;
+    taken_ = queue_.counts().taken;
+  }
   const auto room = [&] {
     return layout_.size - std::min<u32>(static_cast<u16>(posted_ - taken_), layout_.size);
   };
@@ -152,10 +150,6 @@ bool ReceiveRing::repost(u32 entries) {
 void ReceiveRing::commit() {
   if (posted_ != committed_)
     nic::publish(record_at(layout_.doorbell).receive, committed_ = posted_);
-}
-
-void ReceiveRing::restart() {
-  posted_ = committed_ = taken_ = reposted_ = 0;
 }
 
 std::span<u8> ReceiveRing::entry_at(u16 index) const {

@@ -39,12 +39,11 @@ class SendRing : Pinned {
   EntryNumber post(std::span<const u8> entry);
   /// Captures the payloads too. False if the queue pair is in reset.
   bool ring();
-  /// For when the queue pair has been reset.
-  void restart();
 
  private:
   u32 used() const { return static_cast<u16>(producer_ - qp_.finished_blocks()); }
-  /// Takes up the entries that the program has written and announced by itself.
+  /// Goes on from where someone else has put the record: a program that fills the ring itself, or a
+  /// reset.
   void follow_record();
 
   Machine& machine_;
@@ -82,8 +81,6 @@ class ReceiveRing : Pinned {
   /// not so many, or there is no room.
   bool repost(u32 entries);
   void commit();
-  /// For when its queue pair has been reset.
-  void restart();
 
  private:
   std::span<u8> entry_at(u16 index) const;

@@ -1,8 +1,10 @@
 #include <doca_mmap.h>
 
 #include "doca/dpa/context.h"
+#include "doca/dpa/mapped.h"
 #include "doca/memory/mmap.h"
 #include "runtime/doca_guard.h"
+#include "runtime/dpa.h"
 #include "runtime/hub.h"
 
 using namespace softdpa;
@@ -114,9 +116,8 @@ doca_error_t doca_mmap_set_dpa_memrange(doca_mmap* mmap, doca_dpa* dpa, uint64_t
 doca_error_t doca_mmap_dev_get_dpa_handle(doca_mmap* mmap, const doca_dev* dev,
                                           doca_dpa_dev_mmap_t* dpa_mmap_handle) {
   return guarded([&] {
-    if (live(mmap).pci())
-      fail(Status::not_supported, "device code cannot reach a map from doca_mmap_export_pci");
-    required(dpa_mmap_handle) = live(mmap).key_on(live(dev));
+    live(mmap).key_on(live(dev));
+    required(dpa_mmap_handle) = doca::device_key(live(mmap), runtime::dpa_machine());
   });
 }
 

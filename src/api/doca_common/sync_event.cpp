@@ -163,9 +163,10 @@ doca_error_t doca_sync_event_remote_net_create_from_export(doca_dev* dev, const 
   });
 }
 
-doca_error_t doca_sync_event_remote_net_get_dpa_handle(doca_sync_event_remote_net*, doca_dpa*,
-                                                       doca_dpa_dev_sync_event_remote_net_t*) {
-  return not_implemented();
+doca_error_t doca_sync_event_remote_net_get_dpa_handle(
+    doca_sync_event_remote_net* event, doca_dpa* dpa,
+    doca_dpa_dev_sync_event_remote_net_t* handle) {
+  return guarded([&] { required(handle) = live(event).device_handle(live(dpa)); });
 }
 
 doca_error_t doca_sync_event_remote_net_destroy(doca_sync_event_remote_net* event) {

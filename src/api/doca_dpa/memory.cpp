@@ -1,6 +1,7 @@
 #include <doca_dpa.h>
 
 #include "doca/dpa/hash_table.h"
+#include "doca/dpa/mapped.h"
 #include "dpa/host_memory.h"
 #include "runtime/doca_guard.h"
 
@@ -32,6 +33,20 @@ doca_error_t doca_dpa_d2h_memcpy(doca_dpa* dpa, void* dst_ptr, doca_dpa_dev_uint
                                  size_t size) {
   return guarded(
       [&] { softdpa::dpa::copy_from_device(*live(dpa).running(), dst_ptr, src_ptr, size); });
+}
+
+doca_error_t doca_dpa_h2d_buf_memcpy(doca_dpa* dpa, doca_dpa_dev_uintptr_t dst_ptr, doca_buf* buf,
+                                     size_t size) {
+  return guarded([&] {
+    doca::copy_buffer_to_device(*live(dpa).running(), dst_ptr, doca::live_buffer(buf), size);
+  });
+}
+
+doca_error_t doca_dpa_d2h_buf_memcpy(doca_dpa* dpa, doca_buf* buf, doca_dpa_dev_uintptr_t src_ptr,
+                                     size_t size) {
+  return guarded([&] {
+    doca::copy_buffer_from_device(*live(dpa).running(), doca::live_buffer(buf), src_ptr, size);
+  });
 }
 
 doca_error_t doca_dpa_hash_table_create(doca_dpa* dpa, unsigned int num_entries,

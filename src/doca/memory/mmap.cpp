@@ -120,6 +120,7 @@ void Mmap::stop() {
     fail(Status::not_permitted,
          "{} buffers still point into the mmap; call doca_buf_dec_refcount on each", buffers());
   }
+  device_side.reset();
   pci_export_.reset();
   pci_descriptor_.reset();
   rdma_descriptor_.reset();

@@ -74,6 +74,8 @@ class Mmap final : public doca_mmap {
   void count_buffers(int change) { buffers_.fetch_add(change, std::memory_order_relaxed); }
 
   doca_data user_data{};
+  /// How windows and device copies reach a map from across the PCI bus.
+  std::shared_ptr<dpa::FarMemory> device_side;
 
  private:
   struct Member {

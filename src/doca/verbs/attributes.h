@@ -9,6 +9,10 @@
 #include "base/handle.h"
 #include "nic/completion_queue.h"
 
+namespace softdpa::dpa {
+class CompletionContext;
+}
+
 namespace softdpa::doca {
 
 struct UmemOffset {
@@ -52,6 +56,7 @@ struct VerbsQpInit : VerbsQueueInit {
   /// The DPA's completion contexts, in place of those two.
   std::shared_ptr<nic::CompletionQueue> send_completions;
   std::shared_ptr<nic::CompletionQueue> receive_completions;
+  std::shared_ptr<dpa::CompletionContext> receive_context;  ///< What the second belongs to.
   doca_verbs_srq* srq = nullptr;
   u32 sends = 0;
   u32 receives = 0;
