@@ -16,6 +16,7 @@ struct Inbox {
   std::vector<std::string> messages;
   std::vector<uint32_t> consumers;
   doca_comch_connection* connection = nullptr;
+  int status_changes = 0;
 };
 
 Inbox inbox;
@@ -44,11 +45,16 @@ doca_comch_server* start_server(const Rig& rig) {
   doca_dev_rep* host = nullptr;
   ok(doca_devinfo_rep_create_list(rig.device, DOCA_DEVINFO_REP_FILTER_NET, &list, &count));
   ok(doca_dev_rep_open(list[0], &host));
+  ok(doca_devinfo_rep_destroy_list(list));
   doca_comch_server* server = nullptr;
   ok(doca_comch_server_create(rig.device, host, "../a name", &server));
   ok(doca_comch_server_task_send_set_conf(server, on_sent, on_sent, 256));
   ok(doca_comch_server_event_msg_recv_register(server, on_message));
   ok(doca_comch_server_event_consumer_register(server, on_consumer, on_consumer));
+  const auto count_change = [](doca_comch_event_connection_status_changed*, doca_comch_connection*,
+                               uint8_t) { ++inbox.status_changes; };
+  ok(doca_comch_server_event_connection_status_changed_register(server, count_change,
+                                                                count_change));
   ok(start_context(rig, doca_comch_server_as_ctx(server), &inbox.sent));
   return server;
 }
@@ -165,6 +171,61 @@ TEST(Comch, ASendWaitsForItsReceiveAndADeadPeerStopsEverything) {
   EXPECT_EQ(seen, "0,1,2,,");
   EXPECT_EQ(doca_comch_client_destroy(rig.client), DOCA_ERROR_IN_USE);
   ok(doca_comch_consumer_destroy(consumer));
+}
+
+/// A client on the host whose consumer has one receive, of one byte.
+void consume_a_byte(const ArmProcess::Tell& /*tell*/) {
+  setenv("SOFTDPA_SIDE", "host", 1);
+  raise(SIGSTOP);
+  ClientRig rig;
+  std::string seen;
+  doca_comch_consumer* consumer = nullptr;
+  doca_comch_consumer_task_post_recv* task = nullptr;
+  ok(doca_comch_consumer_create(rig.connection, rig.map, &consumer));
+  ok(doca_comch_consumer_task_post_recv_set_conf(consumer, on_consumed, on_consumed, 1));
+  start_context(rig, doca_comch_consumer_as_ctx(consumer), &seen);
+  rig.await_state(doca_comch_consumer_as_ctx(consumer), DOCA_CTX_STATE_RUNNING);
+  ok(doca_comch_consumer_task_post_recv_alloc_init(consumer, rig.list(rig.map, 0, {1}, false),
+                                                   &task));
+  ok(doca_task_submit(doca_comch_consumer_task_post_recv_as_task(task)));
+  rig.run_until([] { return false; });
+}
+
+TEST(Comch, AMessageTooLongFailsAndADeadClientIsADisconnection) {
+  ArmProcess client(consume_a_byte);
+  setenv("SOFTDPA_SIDE", "dpu", 1);
+  Rig rig;
+  doca_comch_server* const server = start_server(rig);
+  client.resume();
+  rig.run_until([] { return !inbox.consumers.empty(); });
+  EXPECT_EQ(inbox.status_changes, 1);
+
+  Results results;
+  doca_comch_producer* producer = nullptr;
+  ok(doca_comch_producer_create(inbox.connection, &producer));
+  ok(doca_comch_producer_task_send_set_conf(producer, on_produced, on_produced, 1));
+  ok(start_context(rig, doca_comch_producer_as_ctx(producer), &results));
+  const auto produce = [&](size_t size) {
+    doca_comch_producer_task_send* task = nullptr;
+    ok(doca_comch_producer_task_send_alloc_init(producer, rig.list(rig.map, 0, {size}, true),
+                                                nullptr, 0, inbox.consumers[0], &task));
+    ok(doca_task_submit(doca_comch_producer_task_send_as_task(task)));
+  };
+  produce(2);
+  rig.run_until([&] { return !results.empty(); });
+  produce(1);
+  client.kill();
+  rig.await_state(doca_comch_producer_as_ctx(producer), DOCA_CTX_STATE_IDLE);
+  rig.run_until([] { return inbox.status_changes == 2; });
+  EXPECT_EQ(results, Results(2, DOCA_ERROR_IO_FAILED));
+  EXPECT_THAT(inbox.consumers, testing::ElementsAre(1, 1));
+
+  doca_dev_rep* host = nullptr;
+  ok(doca_comch_server_get_device_rep(server, &host));
+  ok(doca_comch_producer_destroy(producer));
+  rig.stop(doca_comch_server_as_ctx(server));
+  ok(doca_comch_server_destroy(server));
+  ok(doca_dev_rep_close(host));
 }
 
 }  // namespace

@@ -152,6 +152,12 @@ class ArmProcess {
     return text;
   }
 
+  /// Waits until it has stopped itself, and lets it go on.
+  void resume() const {
+    waitpid(pid_, nullptr, WUNTRACED);
+    ::kill(pid_, SIGCONT);
+  }
+
   void kill() {
     if (pid_ <= 0) return;
     ::kill(pid_, SIGKILL);
