@@ -69,7 +69,8 @@ DOCA_STABLE doca_error_t doca_mmap_start(struct doca_mmap* mmap);
 DOCA_STABLE doca_error_t doca_mmap_stop(struct doca_mmap* mmap);
 
 /* The map's key on one of its devices. DOCA_ERROR_NOT_PERMITTED: it is not started.
- * DOCA_ERROR_NOT_FOUND: it does not have the device. */
+ * DOCA_ERROR_NOT_FOUND: it does not have the device. The handle of a map imported across the PCI
+ * bus serves windows and device copies, but not RDMA. */
 DOCA_STABLE doca_error_t doca_mmap_dev_get_dpa_handle(struct doca_mmap* mmap,
                                                       const struct doca_dev* dev,
                                                       doca_dpa_dev_mmap_t* dpa_mmap_handle);
