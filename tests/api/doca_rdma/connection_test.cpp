@@ -277,7 +277,8 @@ TEST_F(RdmaManager, TakesOverARequestFromLibrdmacm) {
 class ClientProcess : Pinned {
  public:
   explicit ClientProcess(void (*body)(Peer& client)) {
-    if (pipe(go_) != 0 || (id_ = fork()) < 0) throw std::runtime_error("cannot fork");
+    id_ = pipe(go_) == 0 ? fork() : -1;
+    if (id_ < 0) throw std::runtime_error("cannot fork");
     if (id_ != 0) return;
     close(go_[1]);
     try {
