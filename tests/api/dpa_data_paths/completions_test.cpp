@@ -1,11 +1,14 @@
 #include <doca_buf.h>
 #include <doca_buf_inventory.h>
+#include <doca_ctx.h>
+#include <doca_pe.h>
 
 #include <numeric>
 
 #include "paths.h"
 
-extern "C" doca_dpa_func_t arm, copy_halves, poll_as, post_wait, sum_channel, take_one;
+extern "C" doca_dpa_func_t arm, copy_halves, poll_as, post_wait, spin_on_heap, sum_channel,
+    take_one;
 
 namespace softdpa::test {
 namespace {
@@ -187,6 +190,41 @@ TEST_F(AsyncOps, TheHostCopiesBetweenTheHeapAndBuffers) {
   EXPECT_EQ(doca_dpa_d2h_buf_memcpy(dpa, buffer, block, 9), DOCA_ERROR_INVALID_VALUE);
   EXPECT_THAT(take_reports(), HasSubstr("9 bytes"));
   ASSERT_OK(doca_buf_dec_refcount(buffer, nullptr));
+}
+
+using HostWaits = WithPaths<OneBuild>;
+
+TEST_F(HostWaits, ForAKernelThroughAProgressEngine) {
+  doca_pe* engine = nullptr;
+  doca_sync_event* done = nullptr;
+  ASSERT_OK(doca_pe_create(&engine));
+  own(engine, doca_pe_destroy);
+  ASSERT_OK(doca_sync_event_create(&done));
+  own(done, doca_sync_event_destroy);
+  const auto on_done = [](doca_sync_event_task_wait_eq* task, doca_data status,
+                          doca_data /*unused*/) {
+    *static_cast<doca_error_t*>(status.ptr) =
+        doca_task_get_status(doca_sync_event_task_wait_eq_as_doca_task(task));
+    doca_task_free(doca_sync_event_task_wait_eq_as_doca_task(task));
+  };
+  ASSERT_OK(doca_sync_event_add_publisher_location_dpa(done, dpa));
+  ASSERT_OK(doca_sync_event_add_subscriber_location_cpu(done, device));
+  ASSERT_OK(doca_sync_event_task_wait_eq_set_conf(done, on_done, on_done, 1));
+  ASSERT_OK(doca_pe_connect_ctx(engine, doca_sync_event_as_ctx(done)));
+  ASSERT_OK(doca_ctx_start(doca_sync_event_as_ctx(done)));
+  own(doca_sync_event_as_ctx(done), doca_ctx_stop);
+
+  doca_error_t status = DOCA_ERROR_IN_PROGRESS;
+  doca_sync_event_task_wait_eq* task = nullptr;
+  ASSERT_OK(doca_sync_event_task_wait_eq_alloc_init(done, 1, UINT64_MAX, {.ptr = &status}, &task));
+  ASSERT_OK(doca_task_submit(doca_sync_event_task_wait_eq_as_doca_task(task)));
+  const uint64_t gate = allocate(8);
+  write(gate, uint64_t{0});
+  launch(done, 2, spin_on_heap, gate);
+  EXPECT_EQ(doca_pe_progress(engine), 0);
+  write(gate, uint64_t{1});
+  while (status == DOCA_ERROR_IN_PROGRESS) doca_pe_progress(engine);
+  EXPECT_OK(status);
 }
 
 using Extensions = WithPaths<DpaTest>;
