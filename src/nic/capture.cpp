@@ -55,7 +55,8 @@ Capture::Capture(const std::string& path, Log& log)
   flock(file_.get(), LOCK_UN);
 }
 
-void Capture::record(const roce::Route& route, const roce::Packet& segment, const u8* payload) {
+[[gnu::noinline]] void Capture::record(const roce::Route& route, const roce::Packet& segment,
+                                       const u8* payload) {
   if (!file_) return;
   timespec time{};
   clock_gettime(CLOCK_REALTIME, &time);

@@ -140,7 +140,7 @@ void CmExchange::send(const Path& path, const roce::CmMessage& message) {
   send_outgoing();
 }
 
-void CmExchange::retry() {
+[[gnu::noinline]] void CmExchange::retry() {
   send_outgoing();
   if (core_.now() < next_search_) return;
   next_search_ = core_.now() + std::chrono::milliseconds(5);
@@ -171,7 +171,7 @@ void CmExchange::send_outgoing() {
   });
 }
 
-void CmExchange::receive(std::span<const u8> bytes) {
+[[gnu::noinline]] void CmExchange::receive(std::span<const u8> bytes) {
   const std::optional<roce::CmMessage> message = roce::decode_cm_message(bytes);
   if (!message) return;
   if (message->kind == CmKind::request || message->kind == CmKind::lookup)

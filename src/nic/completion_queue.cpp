@@ -94,14 +94,17 @@ bool CompletionQueue::has_room(Core& core) {
   const std::optional<u32> freed = read_counter(config_.doorbell);
   if (!freed) return false;
   if (((produced_ - *freed) & consumer_mask) < config_.size) return true;
+  report_overrun(core, *freed & consumer_mask);
+  return false;
+}
 
+[[gnu::noinline]] void CompletionQueue::report_overrun(Core& core, u32 freed) const {
   Finding finding{
       Rule::queue_overrun,
       fmt::format("completion queue {} of {} entries overflowed: {} were produced and {} freed",
-                  number_, config_.size, produced_ + 1, *freed & consumer_mask)};
+                  number_, config_.size, produced_ + 1, freed)};
   finding.advice = "Make it as large as all the queues that complete into it, or drain it sooner.";
   core.environment.findings.raise(finding.add("created", made_at_));
-  return false;
 }
 
 void CompletionQueue::break_down() {

@@ -59,6 +59,7 @@ class CompletionQueue : Pinned {
   enum class Armed : u8 { no, for_solicited, for_any };
 
   bool has_room(Core& core);
+  void report_overrun(Core& core, u32 freed) const;
   void break_down();
   void fire();
 

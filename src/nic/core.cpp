@@ -69,7 +69,7 @@ QpContext* Core::find(u32 number) const {
                                                   : nullptr;
 }
 
-Core::Activity Core::step() {
+[[gnu::flatten, gnu::noinline]] Core::Activity Core::step() {
   Activity activity;
   const bool alarm_due = !alarms_.empty() && alarms_.top().first <= now_;
   // The answer that a timer waits for may be on a link that we have not accepted yet.
@@ -123,7 +123,7 @@ void Core::dispatch(const Arrival& arrival) {
   }
 }
 
-u32 Core::transmit(QpContext& qp) {
+[[gnu::flatten, gnu::noinline]] u32 Core::transmit(QpContext& qp) {
   const u32 cost = qp.transmit();
   if (cost >= batch_cost) schedule(qp);
   note_debt(qp, qp.receiver.owes());
@@ -141,7 +141,7 @@ void Core::note_debt(QpContext& qp, bool owing) {
   owing_ += owing - std::exchange(qp.owing, owing);
 }
 
-void Core::stall(QpContext& qp) {
+[[gnu::noinline]] void Core::stall(QpContext& qp) {
   if (std::exchange(qp.stalled, true)) return;
   const std::shared_ptr<Link>& link = qp.path.link;
   if (link->waiting.empty()) stalled_.push_back(link);
@@ -152,7 +152,7 @@ void Core::watch(QpContext& qp) {
   if (!std::exchange(qp.watched, true)) watched_.push(qp.number);
 }
 
-void Core::resume() {
+[[gnu::noinline]] void Core::resume() {
   const auto release = [&](Fifo<u32>& list, u32 count, bool QpContext::* listed) {
     for (; count != 0 && !list.empty(); --count, list.pop()) {
       if (QpContext* const qp = find(list.front())) {
@@ -168,7 +168,7 @@ void Core::resume() {
   });
 }
 
-void Core::ring_alarms() {
+[[gnu::noinline]] void Core::ring_alarms() {
   while (!alarms_.empty() && alarms_.top().first <= now_) {
     const auto [when, number] = alarms_.top();
     alarms_.pop();
@@ -192,7 +192,7 @@ bool Core::has_work() {
          std::ranges::any_of(stalled_, [](const auto& link) { return link->has_room(); });
 }
 
-void Core::serve_sockets() {
+[[gnu::noinline]] void Core::serve_sockets() {
   flush();  // A link may be about to go.
   if (!links.serve_sockets()) return;
   Activity last_words;

@@ -39,6 +39,12 @@ class Core : Pinned {
   bool has_backlog() const { return !ready_.empty() || links.has_own_input() || links.has_news(); }
   bool is_stalled() const { return !stalled_.empty(); }
   bool has_work();
+  /// Whether step() is sure to do nothing.
+  bool is_idle() const {
+    return !links.has_input() && ready_.empty() && stalled_.empty() && !links.has_news() &&
+           watched_.empty() && !cm.has_retries() && !impairment_ &&
+           (alarms_.empty() || alarms_.top().first > now_);
+  }
   /// When step() must run even if nothing else happens.
   Nanoseconds next_alarm() const;
 

@@ -34,7 +34,7 @@ HostCq::HostCq(Nic& nic, const CqConfig& config)
       ring_(make_completion_ring(config.size)),
       queue_(nic, with_ring(config, ring_, doorbell_)) {}
 
-u32 HostCq::poll(std::span<Completion> into) {
+[[gnu::flatten]] u32 HostCq::poll(std::span<Completion> into) {
   {
     const std::lock_guard lock(mutex_);
     const bool busy = completion_at(ring_, consumer_) != nullptr || nic_.poll();

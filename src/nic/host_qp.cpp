@@ -78,7 +78,7 @@ void HostQp::modify(QpState to, const QpAttributes& attributes) {
   completed_ = requests_ = blocks_ = 0;
 }
 
-Status HostQp::Batch::add(u64 id, const SendRequest& request) {
+[[gnu::flatten]] Status HostQp::Batch::add(u64 id, const SendRequest& request) {
   const QpCapacity& capacity = qp_.capacity();
   if (qp_.queue_->state() < QpState::ready_to_send) return Status::bad_state;
   if (request.sges.size() > capacity.send_sges ||
@@ -106,7 +106,7 @@ Status HostQp::post(u64 id, const SendRequest& request) {
   return status == Status::ok ? batch.commit() : status;
 }
 
-Status HostQp::post_receive(u64 id, std::span<const Sge> sges) {
+[[gnu::flatten]] Status HostQp::post_receive(u64 id, std::span<const Sge> sges) {
   if (!own_receives_ || queue_->state() == QpState::reset || nic_.inherited())
     return Status::bad_state;
   const Status status = own_receives_->post(id, sges);

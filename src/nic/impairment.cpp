@@ -18,7 +18,7 @@ bool Impairment::happens(double percent) {
   return percent > 0 && std::uniform_real_distribution(0.0, 100.0)(random_) < percent;
 }
 
-void Impairment::take(const Arrival& arrival, Nanoseconds now) {
+[[gnu::noinline]] void Impairment::take(const Arrival& arrival, Nanoseconds now) {
   if (settings_.link_dead_after != 0 && ++packets_ > settings_.link_dead_after) return;
   if (happens(settings_.link_loss)) return;
   const u8* const start = arrival.payload - prefix_size(arrival.packet);

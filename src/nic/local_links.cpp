@@ -9,15 +9,16 @@
 namespace softdpa::nic {
 namespace {
 
-/// Takes back the other end's request to be woken, and says whether there was one. The fence pairs
-/// with the sleeper's: either it sees what we published, or we see its request.
+/// Takes back the other end's request to be woken, and says whether there was one. A fence here
+/// would cost more than the packet, so one made at this very moment can be missed; the sleeper
+/// allows for that.
 bool take_wakeup_request(std::atomic<u32>& request) {
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   return request.load(std::memory_order_relaxed) != 0 && request.exchange(0) != 0;
 }
 
-void set_wakeup_request(std::atomic<u32>& request, bool wanted) {
-  if (request.load(std::memory_order_relaxed) != wanted) request.store(wanted);
+bool set_wakeup_request(std::atomic<u32>& request, bool wanted) {
+  return request.load(std::memory_order_relaxed) != wanted && request.exchange(wanted) != wanted;
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ bool LocalLinks::admit(Fd& socket) {
     RingMapping mapping = map_ring(greeting->memory.get());
     sleeper_.add(greeting->bell, true);
     RingMemory& memory = *mapping;
-    memory.wake_reader = 1;
+    ring_bell(greeting->bell);  // Whoever admitted it, the thread has to ask it for wake-ups.
     inlets_.emplace_back(
         new Inlet{memory, std::move(mapping), std::move(socket), std::move(greeting->bell)});
   } catch (const Error& error) {
@@ -169,12 +170,14 @@ bool LocalLinks::has_input() const {
   return std::ranges::any_of(inlets_, [](const auto& inlet) { return inlet->reader.has_packet(); });
 }
 
-void LocalLinks::want_wakeups(bool wanted) {
-  for (const auto& inlet : inlets_) set_wakeup_request(inlet->memory.wake_reader, wanted);
+bool LocalLinks::want_wakeups(bool wanted) {
+  bool changed = false;
+  for (const auto& inlet : inlets_)
+    changed |= set_wakeup_request(inlet->memory.wake_reader, wanted);
   for (const auto& [block, link] : outlets_) {
-    set_wakeup_request(link->memory_->wake_writer, wanted && !link->waiting.empty());
+    changed |= set_wakeup_request(link->memory_->wake_writer, wanted && !link->waiting.empty());
   }
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return changed;
 }
 
 void LocalLinks::wake_laggards() {

@@ -80,8 +80,9 @@ class LocalLinks : Pinned {
   bool has_news() const { return peer_died_; }
   const Fd& sockets() const { return sockets_.fd(); }
 
-  /// Whether peers are to wake us when they send, or when they make room that we wait for.
-  void want_wakeups(bool wanted);
+  /// Whether peers are to wake us when they send, or when they make room that we wait for. Returns
+  /// whether that is news to any of them.
+  bool want_wakeups(bool wanted);
   /// Rings the bell of each peer that has not read what we had sent by the call before this one.
   void wake_laggards();
 

@@ -14,31 +14,27 @@ inline void relax_cpu() {
 #endif
 }
 
-/// A lock for the packet path, where it is held for a fraction of a microsecond: it is inlined, and
-/// a waiter spins for about that long before it sleeps.
+/// A lock for the packet path, where it is held for a fraction of a microsecond. It is released
+/// with a plain store, since an atomic exchange there would wait for every cache line that was just
+/// written for a peer. So nobody wakes a waiter: it spins, with newcomers standing back, and
+/// sleeps a little whenever that was not enough.
 class Mutex : Pinned {
  public:
-  bool try_lock() {
-    u32 expected = free;
-    return state_.compare_exchange_strong(expected, held, std::memory_order_acquire);
-  }
+  bool try_lock() { return waiters_.load(std::memory_order_relaxed) == 0 && seize(); }
   void lock() {
     if (!try_lock()) wait();
   }
-  bool has_sleepers() const { return state_.load(std::memory_order_relaxed) == contended; }
-  void unlock() {
-    if (state_.exchange(free, std::memory_order_release) == contended) wake();
-  }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+  /// In a forked child, the threads that were waiting are gone.
+  void forget_waiters() { waiters_ = 0; }
 
  private:
-  static constexpr u32 free = 0;
-  static constexpr u32 held = 1;
-  static constexpr u32 contended = 2;
-
+  bool seize() { return !held_.exchange(true, std::memory_order_acquire); }
   void wait();
-  void wake();
 
-  std::atomic<u32> state_ = free;
+  std::atomic<bool> held_ = false;
+  std::atomic<u32> waiters_ = 0;
 };
 
 }  // namespace softdpa::nic

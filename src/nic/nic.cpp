@@ -23,7 +23,10 @@ void Nic::set_pacer(Pacer* pacer) {
 }
 
 void Nic::after_fork(bool in_child) {
-  if (in_child) progress_.disown();
+  if (in_child) {
+    progress_.disown();
+    mutex_.forget_waiters();
+  }
   mutex_.unlock();
 }
 

@@ -44,7 +44,7 @@ bool Progress::poll() {
   if (!lock || disowned_) return false;
   tick();
   if (!thread_.joinable()) core_.serve_sockets();
-  const Core::Activity activity = core_.step();
+  const Core::Activity activity = core_.is_idle() ? Core::Activity{} : core_.step();
   if (activity.cost == 0) {
     if (++idle_polls_ % polls_between_looks == 0) core_.links.wake_laggards();
   } else {
@@ -85,6 +85,7 @@ void Progress::run() {
   u64 stream = 0;
   Nanoseconds last_work{};
   Nanoseconds last_sockets{};
+  Nanoseconds look_again = roce::never;
   while (!stopping_) {
     try {
       const Nanoseconds now = core_.read_clock();
@@ -102,11 +103,13 @@ void Progress::run() {
         breathe(lock, activity.cost >= batch_cost ? 1 : 64);
         continue;
       } else {
-        core_.links.want_wakeups(true);
+        // A peer that was sending just then may not have seen the request, so we look once more.
+        if (core_.links.want_wakeups(true)) look_again = now + nap_time;
         if (core_.has_work()) continue;
       }
       stream = 0;
-      rung = sleep(lock, napping_ ? now + nap_time : core_.next_alarm());
+      if (look_again <= now) look_again = roce::never;
+      rung = sleep(lock, napping_ ? now + nap_time : std::min(look_again, core_.next_alarm()));
     } catch (const std::exception& error) {
       core_.environment.log.write(LogLevel::error, "the NIC: {}", error.what());
       lock.unlock();
@@ -119,23 +122,19 @@ void Progress::run() {
 /// Takes a step, unless the pollers plainly have everything in hand.
 bool Progress::decide_to_nap(bool rung, Core::Activity& activity) {
   const u32 polls = polls_.exchange(0, std::memory_order_relaxed);
-  if (napping_ && !rung) {
-    if (polls >= polls_in_a_nap) return true;
-    credit_ = 0;
-  }
+  if (napping_ && !rung && polls >= polls_in_a_nap) return true;
+  if (napping_ && (!rung || polls == 0)) credit_ = 0;
   activity = core_.step();
   if (activity.one_sided) {
     credit_ /= 4;
   } else if (polls != 0) {
     credit_ = std::min(credit_ + 1, max_credit);
   }
-  return polls != 0 && credit_ >= credit_to_nap;
+  return credit_ >= credit_to_nap;
 }
 
 void Progress::breathe(std::unique_lock<Mutex>& lock, u32 pauses) {
-  const bool wanted = mutex_.has_sleepers();
   lock.unlock();
-  if (wanted) std::this_thread::sleep_for(20us);
   while (pauses-- != 0) relax_cpu();
   lock.lock();
 }

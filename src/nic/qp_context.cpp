@@ -98,13 +98,13 @@ void QpContext::complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, S
     fail(Event::qp_fatal);
 }
 
-void QpContext::fail(Event event) {
+[[gnu::noinline]] void QpContext::fail(Event event) {
   shared.state = QpState::error;
   notify(event);
   enter_error();
 }
 
-void QpContext::enter_error() {
+[[gnu::noinline]] void QpContext::enter_error() {
   shared.state = QpState::error;
   receiver.stop();
   sender.flush();
@@ -127,7 +127,7 @@ void QpContext::report(const std::string& what, std::string request) const {
   core.environment.findings.raise(finding.add("created", made_at));
 }
 
-Refusal QpContext::why_silent() const {
+[[gnu::noinline]] Refusal QpContext::why_silent() const {
   if (!core.is_local(path.route.destination)) {
     return "the destination GID is not a port of this card; show_gids lists them";
   }

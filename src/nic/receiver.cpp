@@ -62,13 +62,13 @@ u32 Receiver::send_next() {
   return packet_cost + packet.length;
 }
 
-Verdict Receiver::take_receive() {
+[[gnu::flatten]] Verdict Receiver::take_receive() {
   if (!has_receive_)
     has_receive_ = qp_.config.receives != nullptr && qp_.config.receives->take(receive_);
   return has_receive_ ? Verdict::accepted : Verdict::not_ready;
 }
 
-Verdict Receiver::scatter(u32 offset, const u8* data, u32 length) {
+[[gnu::flatten]] Verdict Receiver::scatter(u32 offset, const u8* data, u32 length) {
   if (qp_.config.service == roce::Service::ud) {
     data -= sizeof(roce::Grh);
     length += sizeof(roce::Grh);
@@ -84,7 +84,7 @@ Verdict Receiver::scatter(u32 offset, const u8* data, u32 length) {
   return refuse(Verdict::operation_error, refusal);
 }
 
-void Receiver::deliver(const roce::Packet& last, u32 length) {
+[[gnu::flatten]] void Receiver::deliver(const roce::Packet& last, u32 length) {
   const roce::Meaning meaning = last.meaning();
   const bool datagram = qp_.config.service == roce::Service::ud;
   has_receive_ = false;
@@ -114,14 +114,15 @@ Verdict Receiver::reach(const Sge& piece, u32 needed, u8*& bytes) {
   return refusal == nullptr ? Verdict::accepted : refuse(Verdict::access_error, refusal);
 }
 
-Verdict Receiver::permit(roce::Operation operation, u32 key, u64 address, u32 length) {
+[[gnu::flatten]] Verdict Receiver::permit(roce::Operation operation, u32 key, u64 address,
+                                          u32 length) {
   u8* bytes = nullptr;
   return reach({address, length, key},
                operation == roce::Operation::read ? access::remote_read : access::remote_write,
                bytes);
 }
 
-Verdict Receiver::write(u32 key, u64 address, const u8* data, u32 length) {
+[[gnu::flatten]] Verdict Receiver::write(u32 key, u64 address, const u8* data, u32 length) {
   u8* bytes = nullptr;
   const Verdict verdict = reach({address, length, key}, access::remote_write, bytes);
   if (verdict != Verdict::accepted || dma::copy(bytes, data, length)) return verdict;

@@ -66,7 +66,7 @@ void Sender::peer_died() {
   if (requester_.pending() != 0) requester_.postpone(qp_.core.now());
 }
 
-void Sender::fetch(u16 producer, Payload payload) {
+[[gnu::flatten]] void Sender::fetch(u16 producer, Payload payload) {
   const QpConfig& config = qp_.config;
   u32 rung = u16(producer - fetched_);
   if (rung > config.send_blocks || works_.size() > 2 * max_queue_size) [[unlikely]] {
@@ -86,7 +86,7 @@ void Sender::fetch(u16 producer, Payload payload) {
   if (qp_.state() >= QpState::send_error) flush();
 }
 
-void Sender::capture(Work& work) {
+[[gnu::noinline]] void Sender::capture(Work& work) {
   const roce::Request& request = work.request;
   const bool carries =
       request.operation == roce::Operation::send || request.operation == roce::Operation::write;
@@ -126,7 +126,7 @@ bool Sender::issue(Work& work) {
   return true;
 }
 
-Path Sender::path_of_datagram(const Work& work) const {
+[[gnu::noinline]] Path Sender::path_of_datagram(const Work& work) const {
   const AddressVector& to = work.destination;
   const auto gids = qp_.domain.function->gids();
   const roce::Route route{gids[(to.gid_index_and_flow >> 20 & 0xff) % gids.size()].gid, to.gid,
@@ -160,7 +160,7 @@ void Sender::receive(const roce::Packet& packet, const u8* payload) {
   requester_.receive(packet, payload, qp_.core.now());
 }
 
-void Sender::expire() {
+[[gnu::noinline]] void Sender::expire() {
   const Nanoseconds now = qp_.core.now();
   if (now < deadline()) return;
   if (!requester_.pausing()) {
@@ -181,12 +181,12 @@ bool Sender::place(u32 offset, const u8* data, u32 length) {
   return refusal == nullptr;
 }
 
-void Sender::complete(roce::Outcome outcome) {
+[[gnu::flatten]] void Sender::complete(roce::Outcome outcome) {
   if (outcome != roce::Outcome::success) blame(works_.front(), outcome, qp_);
   finish();
 }
 
-u32 Sender::run_locally(Work& work) {
+[[gnu::noinline]] u32 Sender::run_locally(Work& work) {
   if (work.fault == Syndrome::none) {
     if (work.opcode == WqeOpcode::copy) copy(work);
     if (work.opcode == WqeOpcode::wait && !wait_is_over(work)) {
@@ -264,7 +264,7 @@ void Sender::retire(Syndrome syndrome) {
                syndrome);
 }
 
-void Sender::flush() {
+[[gnu::noinline]] void Sender::flush() {
   requester_.stop();
   while (!works_.empty()) retire(Syndrome::flushed);
 }
@@ -277,7 +277,7 @@ void Sender::reset() {
   qp_.shared.finished_blocks = 0;
 }
 
-void Sender::report(const Work& work) const {
+[[gnu::noinline]] void Sender::report(const Work& work) const {
   std::string request = fmt::format("{} of {} bytes", name_of(work.opcode), work.request.length);
   if (!work.sges.empty()) request += fmt::format(", local address {:#x}", work.sges[0].address);
   if (work.opcode != WqeOpcode::send && work.opcode != WqeOpcode::send_immediate &&
@@ -288,7 +288,7 @@ void Sender::report(const Work& work) const {
              fmt::format("{}, in send queue entry {}", request, work.counter));
 }
 
-void Sender::report_overrun(u32 blocks) const {
+[[gnu::noinline]] void Sender::report_overrun(u32 blocks) const {
   Finding finding{Rule::queue_overrun,
                   fmt::format("the send queue of QP {:#x} has {} blocks, but {} were rung at once, "
                               "with {} earlier requests unfinished",

@@ -114,7 +114,7 @@ void Requester::abandon(const Outgoing& out) {
   if (out.request == 0) fail(Outcome::local_error);
 }
 
-void Requester::receive(const Packet& packet, const u8* payload, Nanoseconds now) {
+[[gnu::flatten]] void Requester::receive(const Packet& packet, const u8* payload, Nanoseconds now) {
   const i32 distance = psn_distance(unacked_, packet.psn);
   if (distance < 0 || unacked_ + distance >= highest_) return;  // Old, or never sent.
   const u64 psn = unacked_ + distance;

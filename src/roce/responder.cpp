@@ -22,7 +22,7 @@ void Responder::stop() {
   fetches_due_ = 0;
 }
 
-void Responder::receive(const Packet& packet, const u8* payload) {
+[[gnu::flatten]] void Responder::receive(const Packet& packet, const u8* payload) {
   if (!running_) return;
   if (connection_.service != Service::rc) return receive_unreliable(packet, payload);
 
