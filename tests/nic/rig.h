@@ -143,7 +143,7 @@ struct Rig : TestEnvironment {
 
 /// A reliable connection from one NIC to the other.
 struct Connected : testing::Test, Rig {
-  Connected() { join(left, right); }
+  void SetUp() override { join(left, right); }
   End left{near};
   End right{far};
 };

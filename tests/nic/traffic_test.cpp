@@ -15,6 +15,7 @@ class RandomTraffic {
   void round() {
     std::vector<u8> local = from_.buffer.snapshot();
     std::vector<u8> remote = to_.buffer.snapshot();
+    meet_target();
     std::vector<nic::SendRequest> requests;
     std::vector<u32> lengths;
     for (u32 lane = 0; lane < lanes; ++lane) {
@@ -33,8 +34,7 @@ class RandomTraffic {
       ASSERT_EQ(arrived.entry.immediate,
                 requests[lane].opcode == WqeOpcode::send ? 0 : requests[lane].immediate);
     }
-    to_.qp.queue()
-        .counts();  // Takes the NIC's lock, which orders its writes before our reads for TSan.
+    meet_target();
     ASSERT_TRUE(local == from_.buffer.snapshot());
     ASSERT_TRUE(remote == to_.buffer.snapshot());
   }
@@ -46,6 +46,10 @@ class RandomTraffic {
   static bool uses_receive(WqeOpcode opcode) {
     return opcode >= WqeOpcode::write_immediate && opcode <= WqeOpcode::send_immediate;
   }
+
+  /// ThreadSanitizer cannot see the order that a shared ring gives, since each end maps it at its
+  /// own address. Taking the target NIC's lock shows it the same order.
+  void meet_target() { to_.qp.queue().counts(); }
 
   u32 below(u32 bound) { return random_() % bound; }
 
