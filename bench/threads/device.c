@@ -10,9 +10,22 @@ __dpa_rpc__ uint64_t nothing(void) {
 
 __dpa_global__ void no_work(void) {}
 
-__dpa_global__ void spin(void) {
+/* The ways to spin, in the order of spin_styles in main.cpp. */
+__dpa_global__ void spin(int style) {
+  static volatile uint64_t laps[128], flags[32];
   __atomic_fetch_add(&started, 1, __ATOMIC_RELAXED);
+  const unsigned rank = doca_dpa_dev_thread_rank();
   while (!stopping) {
+    if (style == 1) laps[rank]++;
+    if (style == 2)
+      for (volatile int i = 0; i < 1000; i++) {
+      }
+    if (style == 3)
+      for (uint64_t end = __dpa_thread_cycles() + 1000; __dpa_thread_cycles() < end;) {
+      }
+    if (style == 4)
+      for (int i = 0; i < 32 && !flags[i]; i++) {
+      }
   }
 }
 

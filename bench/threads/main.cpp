@@ -14,7 +14,10 @@ extern doca_dpa_func_t nothing, no_work, spin, spinners, set_stopping, work, pla
 namespace softdpa::bench {
 namespace {
 
-constexpr int rounds = 5;
+constexpr int rounds = 3;
+constexpr std::array spin_styles{"Read a flag", "Read a flag, and count in memory",
+                                 "Read a flag, and count to 1,000 in between",
+                                 "Read a flag, and watch the clock in between", "Read 33 flags"};
 
 class Bench : Context {
  public:
@@ -25,7 +28,7 @@ class Bench : Context {
     must(doca_sync_event_start(done_));
   }
 
-  void spinners_against_a_worker() {
+  void spinners_against_a_worker(int style) {
     const uint64_t memory = allocate(4096);
     const auto worker = [&] {
       return seconds_of([&] { launch_and_wait(1, work, memory, uint64_t{100'000'000}); });
@@ -34,7 +37,7 @@ class Bench : Context {
     for (int round = 0; round < rounds; ++round) {
       const double alone = worker();
       call(set_stopping, uint64_t{0});
-      for (const unsigned ranks : {128, 127}) launch(ranks, spin);
+      for (const unsigned ranks : {128, 127}) launch(ranks, spin, style);
       while (call(spinners) < 255) std::this_thread::yield();
       slowdowns.push_back((seconds_of([&] {
                             launch(1, work, memory, uint64_t{100'000'000});
@@ -48,9 +51,8 @@ class Bench : Context {
       call(set_stopping, uint64_t{1});
       wait_for(expected_);
     }
-    fmt::print("| One worker among 255 spinners | {:.2f} times its time alone |\n",
-               median(slowdowns));
-    fmt::print("| 255 spinners and no worker | {:.1f} % of a core |\n", 100 * median(idle_loads));
+    fmt::print("| {} | {:.2f} | {:.0f} % |\n", spin_styles[style], median(slowdowns),
+               100 * median(idle_loads));
   }
 
   void latencies() {
@@ -130,8 +132,11 @@ class Bench : Context {
 
 int main() try {
   softdpa::bench::Bench bench;
-  fmt::print("| Measure | Result |\n|---|--:|\n");
-  bench.spinners_against_a_worker();
+  fmt::print(
+      "| 255 threads that | Slow a worker by | Use of a core with no worker |\n|---|--:|--:|\n");
+  for (size_t style = 0; style < softdpa::bench::spin_styles.size(); ++style)
+    bench.spinners_against_a_worker(static_cast<int>(style));
+  fmt::print("\n| Measure | Time |\n|---|--:|\n");
   bench.latencies();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

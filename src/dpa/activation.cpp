@@ -15,14 +15,16 @@ using engine::Stop;
 // and grow, so that a worker pays little for being watched.
 constexpr i64 first_quantum = 4 * KiB;
 constexpr i64 quantum_after_spinning = 512;
-constexpr i64 polling_quantum = 4 * KiB;
+constexpr i64 demoted_quantum = 4 * KiB;
 constexpr i64 full_quantum = 256 * KiB;
 constexpr i64 service_cost = 128;
 
-// How many instructions a probe may watch. Now and then one is long enough for a long lap.
-constexpr int short_probe = 64;
-constexpr int long_probe = 2048;
-constexpr u64 long_probe_period = 64;
+// A probe's step takes as long as about fifty translated instructions. It may watch a fixed share
+// of each growing quantum; after that it is short, but now and then long enough for a long lap.
+constexpr i64 probe_step_cost = 48;
+constexpr i64 short_probe = 64;
+constexpr i64 long_probe = 16 * KiB;
+constexpr u64 long_probe_period = 256;
 
 }  // namespace
 
@@ -44,7 +46,6 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
 
 Slice Activation::run() {
   std::unique_lock lock(slice_mutex_);
-  const u64 retired = hart_.retired;
   Aftermath after;
   if (cancelled_ || process_->has_crashed()) {
     after.ending = Ending::cancelled;
@@ -58,7 +59,7 @@ Slice Activation::run() {
   if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
   if (after.is_final()) activity_ = Activity::working;
   waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
-  const Slice slice{!after.is_final(), activity_, hart_.retired - retired};
+  const Slice slice{!after.is_final(), activity_, static_cast<u64>(after.cost)};
   lock.unlock();
 
   if (after.crash) process_->crash(*after.crash);
@@ -98,24 +99,30 @@ bool Activation::set_up_stack() {
 
 void Activation::run_quantum(Aftermath& after) {
   const engine::Engine& engine = process_->program().engine();
-  for (i64 budget = activity_ == Activity::polling ? polling_quantum : quantum_;
-       budget > 0 && !after.is_final() && !after.yielded;) {
-    const u64 retired = hart_.retired;
-    handle(engine.run(hart_, process_->memory(), budget), after);
-    budget -= static_cast<i64>(hart_.retired - retired) + service_cost;
+  const i64 quantum = activity_ == Activity::working ? quantum_ : demoted_quantum;
+  while (after.cost < quantum && !after.is_final() && !after.yielded) {
+    i64 budget = quantum - after.cost;
+    const Stop stop = engine.run(hart_, process_->memory(), budget);
+    after.cost = quantum - budget + service_cost;
+    handle(stop, after);
   }
+}
+
+i64 Activation::probe_length() {
+  if (activity_ == Activity::waiting) return long_probe;
+  if (activity_ != Activity::working) return 4 * short_probe;
+  if (quantum_ < full_quantum) return std::max(short_probe, quantum_ / 64);
+  return full_quanta_++ % long_probe_period == 0 ? long_probe : short_probe;
 }
 
 void Activation::probe(Aftermath& after) {
   const engine::Engine& engine = process_->program().engine();
   const bool was_spinning = activity_ != Activity::working;
-  const bool is_long = activity_ == Activity::waiting ||
-                       (quantum_ == full_quantum && full_quanta_++ % long_probe_period == 0);
-  engine::SpinProbe watch(hart_, process_->memory(), engine.code(),
-                          is_long ? long_probe : short_probe);
+  engine::SpinProbe watch(hart_, process_->memory(), engine.code(), probe_length());
   std::optional<Activity> verdict;
   while (!(verdict = watch.observe())) {
     const Stop stop = engine.step(hart_, process_->memory());
+    after.cost += probe_step_cost;
     if (!handle(stop, after) || after.is_final()) break;
     if (stop == Stop::service) watch.note_poll();
   }

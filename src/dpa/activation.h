@@ -72,11 +72,14 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
     bool yielded =
         false;  ///< That ends the quantum, and the probe sees if it is a loop's only work.
 
+    i64 cost = 0;  ///< As Slice::cost.
+
     bool is_final() const { return ending || crash || block; }
   };
 
   bool set_up_stack();
   void run_quantum(Aftermath& after);
+  i64 probe_length();
   void probe(Aftermath& after);
   /// Acts on an engine's stop. False if a service ran that changed something.
   bool handle(engine::Stop stop, Aftermath& after);

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/thread.h"
 
@@ -12,11 +13,13 @@ namespace {
 using engine::Activity;
 using namespace std::chrono_literals;
 
-/// What a turn for a demoted thread costs, in the instructions of others. A turn takes about a
-/// sixteenth of the time that those do.
-constexpr u64 polling_turn = 64 * KiB;
-constexpr u64 waiting_turn = 16 * KiB;
+/// Each demoted queue gets this fraction of what those above it use.
+constexpr i64 demoted_share = 16;
+/// Taking a task costs something however little it does, so no stream of short ones starves
+/// another.
+constexpr i64 slice_overhead = 512;
 
+constexpr std::chrono::microseconds polling_time = 50us;
 constexpr std::chrono::microseconds shortest_pause = 16us;
 constexpr std::chrono::microseconds longest_pause = 2048us;
 
@@ -59,6 +62,7 @@ Scheduler::~Scheduler() {
 void Scheduler::submit(std::shared_ptr<Task> task) {
   const Lock lock(mutex_);
   queue(Activity::working).push_back(std::move(task));
+  submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (!in_slice) share_work(0);
 }
 
@@ -84,29 +88,30 @@ void Scheduler::poke() {
 }
 
 std::optional<Activity> Scheduler::step(Lock& lock, bool sweep) {
-  Queue* const chosen = running_ < max_workers_ ? choose_queue(sweep) : nullptr;
-  if (chosen == nullptr) return std::nullopt;
-  std::shared_ptr<Task> task = std::move(chosen->front());
-  chosen->pop_front();
+  const std::optional<size_t> rank = running_ < max_workers_ ? choose_queue(sweep) : std::nullopt;
+  if (!rank) return std::nullopt;
+  std::shared_ptr<Task> task = std::move(queues_[*rank].front());
+  queues_[*rank].pop_front();
   const Slice slice = run_slice(lock, std::move(task));
+  settle_accounts(*rank, slice);
   if (slice.activity != Activity::waiting) share_work(1);
   return slice.activity;
 }
 
-Scheduler::Queue* Scheduler::choose_queue(bool sweep) {
-  for (const auto& [demoted, turn] :
-       {std::pair{Activity::waiting, waiting_turn}, {Activity::polling, polling_turn}}) {
-    u64& credit = credits_[static_cast<size_t>(demoted)];
-    credit = std::min(credit, turn * queue(demoted).size());
-    if (credit >= turn) {
-      credit -= turn;
-      return &queue(demoted);
-    }
+std::optional<size_t> Scheduler::choose_queue(bool sweep) {
+  for (size_t rank = 1; rank < queues_.size(); ++rank) {
+    if (!queues_[rank].empty() && credits_[rank] > 0) return rank;
   }
-  for (const Activity activity : {Activity::working, Activity::polling}) {
-    if (!queue(activity).empty()) return &queue(activity);
-  }
-  return sweep && !queue(Activity::waiting).empty() ? &queue(Activity::waiting) : nullptr;
+  const auto* const first = std::ranges::find_if_not(queues_, &Queue::empty);
+  if (first == queues_.end() || (first == &queue(Activity::waiting) && !sweep)) return std::nullopt;
+  return first - queues_.begin();
+}
+
+void Scheduler::settle_accounts(size_t rank, const Slice& slice) {
+  const i64 cost = static_cast<i64>(slice.cost) + slice_overhead;
+  if (credits_[rank] > 0) credits_[rank] -= cost;
+  for (++rank; rank < queues_.size(); ++rank)
+    credits_[rank] = queues_[rank].empty() ? 0 : credits_[rank] + cost / demoted_share;
 }
 
 Slice Scheduler::run_slice(Lock& lock, std::shared_ptr<Task> task) {
@@ -119,20 +124,15 @@ Slice Scheduler::run_slice(Lock& lock, std::shared_ptr<Task> task) {
   lock.lock();
   --running_;
   if (task) queue(slice.activity).push_back(std::move(task));
-  // Even the shortest slices earn something, so that no stream of them starves a demoted thread.
-  const u64 earned = std::max<u64>(slice.instructions, KiB);
-  if (slice.activity == Activity::working)
-    credits_[static_cast<size_t>(Activity::polling)] += earned;
-  if (slice.activity != Activity::waiting)
-    credits_[static_cast<size_t>(Activity::waiting)] += earned;
   return slice;
 }
 
 void Scheduler::share_work(size_t taken) {
+  if (is_polling_) ++taken;
   // All the waiting threads together need one host thread, and only if no other is awake.
   const bool needs_sweeper = taken == 0 && !queue(Activity::waiting).empty();
-  const size_t wanted =
-      queue(Activity::working).size() + queue(Activity::polling).size() + (needs_sweeper ? 1 : 0);
+  const size_t wanted = queue(Activity::working).size() + queue(Activity::polling).size() +
+                        queue(Activity::spinning).size() + (needs_sweeper ? 1 : 0);
   if (wanted <= taken || closing_ || running_ + taken >= max_workers_) return;
   // One is enough: it calls for the next at the end of its first slice, which is short.
   if (sleepers_ > 0) {
@@ -142,17 +142,37 @@ void Scheduler::share_work(size_t taken) {
   }
 }
 
+bool Scheduler::poll_for_work(Lock& lock) {
+  Poller* const poller = poller_;
+  if (poller == nullptr || is_polling_) return false;
+  is_polling_ = true;
+  const u64 before = submissions_;
+  const auto arrived = [&] { return submissions_.load(std::memory_order_relaxed) != before; };
+  lock.unlock();
+  for (const auto end = std::chrono::steady_clock::now() + polling_time;
+       !arrived() && std::chrono::steady_clock::now() < end;) {
+    for (int turn = 0; turn < 16 && !arrived(); ++turn) poller->poll();
+  }
+  if (!arrived()) poller->rest();
+  lock.lock();
+  is_polling_ = false;
+  return true;
+}
+
 void Scheduler::work() {
   Lock lock(mutex_);
   std::chrono::microseconds pause = shortest_pause;
   size_t fruitless_turns = 0;
+  bool has_worked = false;  // Since it last polled.
   while (!closing_) {
     if (const std::optional<Activity> activity =
             step(lock, fruitless_turns <= queue(Activity::waiting).size())) {
       fruitless_turns = *activity == Activity::waiting ? fruitless_turns + 1 : 0;
       if (fruitless_turns == 0) pause = shortest_pause;
+      has_worked |= fruitless_turns == 0;
       continue;
     }
+    if (std::exchange(has_worked, false) && poll_for_work(lock)) continue;
     ++sleepers_;
     if (queue(Activity::waiting).empty() || has_sweeper_) {
       work_arrived_.wait(lock);

@@ -22,13 +22,25 @@ struct Slice {
   bool runnable =
       false;  ///< Otherwise the task has ended, or whatever it waits for will submit it.
   engine::Activity activity = engine::Activity::working;
-  u64 instructions = 0;
+  u64 cost = 0;  ///< What it took, in translated instructions or their equivalent.
 };
 
 class Task {
  public:
   virtual ~Task() = default;
   virtual Slice run() = 0;
+};
+
+/// A source of events that is quicker when it is polled than when it has to wake someone.
+class Poller {
+ public:
+  /// May submit tasks.
+  virtual void poll() = 0;
+  /// Nobody will poll for a while.
+  virtual void rest() = 0;
+
+ protected:
+  ~Poller() = default;
 };
 
 /// Happens once, and can be waited for.
@@ -58,6 +70,8 @@ class Scheduler : Pinned {
   void drive_until(Signal& signal);
   /// Says that memory has changed, so that waiting threads are looked at soon.
   void poke();
+  /// From now on, a host thread that runs out of work polls this briefly before it sleeps.
+  void poll_when_idle(Poller& poller) { poller_ = &poller; }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -66,21 +80,27 @@ class Scheduler : Pinned {
   Queue& queue(engine::Activity activity) { return queues_[static_cast<size_t>(activity)]; }
   /// Runs the next slice that is due. With `sweep`, waiting threads are due when nothing else is.
   std::optional<engine::Activity> step(Lock& lock, bool sweep);
-  Queue* choose_queue(bool sweep);
+  std::optional<size_t> choose_queue(bool sweep);
+  void settle_accounts(size_t rank, const Slice& slice);
   Slice run_slice(Lock& lock, std::shared_ptr<Task> task);
   /// Finds host threads for all queued work, beyond the `taken` tasks that the caller will run.
   void share_work(size_t taken);
+  /// False if there is nothing to poll, or another host thread is at it.
+  bool poll_for_work(Lock& lock);
   void work();
 
   const size_t max_workers_;
+  std::atomic<Poller*> poller_ = nullptr;
+  std::atomic<u64> submissions_ = 0;
   std::mutex mutex_;
   std::condition_variable work_arrived_;
-  std::array<Queue, 3> queues_;   ///< By Activity.
-  std::array<u64, 3> credits_{};  ///< Instructions executed since each demoted queue had a turn.
+  std::array<Queue, engine::activity_count> queues_;   ///< By Activity.
+  std::array<i64, engine::activity_count> credits_{};  ///< The cost that each queue is owed.
   std::vector<std::thread> workers_;
   size_t sleepers_ = 0;
   bool has_sweeper_ = false;  ///< One sleeper will wake by itself, to look at the waiting threads.
   size_t running_ = 0;
+  bool is_polling_ = false;  ///< A host thread is, and will take the next task unasked.
   bool closing_ = false;
 };
 

@@ -15,14 +15,16 @@ Engine::Engine(const isa::DeviceElf& elf, const Environment& environment)
   }
 }
 
-Stop Engine::run(Hart& hart, const Memory& memory, i64 budget) const {
-  if (!translation_) return interpreter_.run(hart, memory, budget);
-  const u64 end = hart.retired + budget;
-  for (;;) {
-    translation_->run(hart, memory, static_cast<i64>(end - hart.retired));
-    const Stop stop = step(hart, memory);
-    if (stop != Stop::budget || hart.retired >= end) return stop;
-  }
+Stop Engine::run(Hart& hart, const Memory& memory, i64& budget) const {
+  constexpr i64 change_cost = 128;
+  Stop stop = Stop::budget;
+  do {
+    const u64 retired = hart.retired;
+    if (translation_ && translation_->run(hart, memory, budget)) budget -= change_cost;
+    stop = translation_ ? step(hart, memory) : interpreter_.run(hart, memory, budget);
+    budget -= static_cast<i64>(hart.retired - retired);
+  } while (stop == Stop::budget && budget > 0);
+  return stop;
 }
 
 #ifndef __x86_64__

@@ -17,8 +17,9 @@ class Engine {
 
   const Code& code() const { return code_; }
 
-  /// Executes about `budget` instructions, and at least one unless the thread stops.
-  Stop run(Hart& hart, const Memory& memory, i64 budget) const;
+  /// Executes at least one instruction, unless the thread stops, and goes on until `budget` is
+  /// spent. An instruction costs 1, or more if it needs a change of engine.
+  Stop run(Hart& hart, const Memory& memory, i64& budget) const;
   /// Executes exactly one.
   Stop step(Hart& hart, const Memory& memory) const { return interpreter_.run(hart, memory, 1); }
 

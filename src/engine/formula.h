@@ -10,19 +10,17 @@
 namespace softdpa::engine {
 
 // Named as in isa/operators.h, where each is defined.
+// clang-format off
 #define SOFTDPA_UNARY_OPERATORS(X) \
-  X(sext)                          \
-  X(zext)                          \
-  X(sext_byte) X(sext_half) X(leading_zeros) X(trailing_zeros) X(ones) X(swap_bytes) X(zero_bytes)
-#define SOFTDPA_BINARY_OPERATORS(X)                                                                \
-  X(equal)                                                                                         \
-  X(unequal)                                                                                       \
-  X(less)                                                                                          \
-  X(not_less)                                                                                      \
-  X(below) X(not_below) X(and_not) X(or_not) X(shl) X(shr) X(sar) X(rotl) X(rotr) X(replace)       \
-      X(smin) X(smax) X(umin) X(umax) X(sdiv) X(udiv) X(srem) X(urem) X(high_signed) X(high_mixed) \
-          X(high_unsigned) X(set_bit) X(clear_bit) X(flip_bit) X(carryless_low) X(carryless_high)  \
-              X(carryless_reversed)
+  X(sext) X(zext) X(sext_byte) X(sext_half) \
+  X(leading_zeros) X(trailing_zeros) X(ones) X(swap_bytes) X(zero_bytes)
+#define SOFTDPA_BINARY_OPERATORS(X) \
+  X(equal) X(unequal) X(less) X(not_less) X(below) X(not_below) \
+  X(and_not) X(or_not) X(shl) X(shr) X(sar) X(rotl) X(rotr) \
+  X(replace) X(smin) X(smax) X(umin) X(umax) X(sdiv) X(udiv) X(srem) X(urem) \
+  X(high_signed) X(high_mixed) X(high_unsigned) X(set_bit) X(clear_bit) X(flip_bit) \
+  X(carryless_low) X(carryless_high) X(carryless_reversed)
+// clang-format on
 
 enum class Operator : u8 {
   add,

@@ -66,7 +66,8 @@ GuestRun Guest::run(const char* engine, i64 quantum, u64 limit) const {
               [&](const engine::Engine& runner, engine::Memory& memory, engine::Hart& hart) {
                 const u64 block = hart.x[isa::a0];
                 do {
-                  result.stop = runner.run(hart, memory, quantum);
+                  i64 budget = quantum;
+                  result.stop = runner.run(hart, memory, budget);
                 } while (result.stop == engine::Stop::budget && hart.retired < limit);
                 result.hart = hart;
                 result.block = text_at(memory, block, block_size);

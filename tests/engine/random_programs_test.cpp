@@ -131,7 +131,8 @@ std::vector<std::string> history_of(const Guest& guest, const char* engine) {
         const std::string_view block(
             reinterpret_cast<const char*>(memory.host(hart.x[isa::a0] - 2 * KiB)), 6 * KiB);
         for (engine::Stop stop{}; stop != engine::Stop::returned;) {
-          stop = runner.run(hart, memory, 1'000'000);
+          i64 budget = 1'000'000'000;
+          stop = runner.run(hart, memory, budget);
           const std::hash<std::string_view> hash;
           history.push_back(fmt::format(
               "pc {:x} after {}: address {:x}, registers {:x}, memory {:x}", hart.pc, hart.retired,

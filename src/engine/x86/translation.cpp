@@ -46,10 +46,10 @@ class HostCode final : public Translation {
     buffer_.make_executable();
   }
 
-  void run(Hart& hart, const Memory& memory, i64 budget) const override {
-    if (!code_.contains(hart.pc) || !hart.on_own_stack()) return;
+  bool run(Hart& hart, const Memory& memory, i64 budget) const override {
+    if (!code_.contains(hart.pc) || !hart.on_own_stack()) return false;
     const u8* const entry = entries_[Code::slot_of(hart.pc)];
-    if (entry == nullptr) return;
+    if (entry == nullptr) return false;
     Frame frame{hart,
                 {memory.bounds(Access::read), memory.bounds(Access::write)},
                 hart.stack_low + isa::stack_bytes,
@@ -58,6 +58,7 @@ class HostCode final : public Translation {
     trampoline_(&frame, entry);
     hart = frame.hart;
     hart.retired += budget - frame.budget;
+    return true;
   }
 
  private:
