@@ -19,6 +19,11 @@ class WeakSet {
     size_after_pruning_ = members_.size();
   }
 
+  bool contains(const std::shared_ptr<T>& member) const {
+    const std::lock_guard lock(mutex_);
+    return members_.contains(member);
+  }
+
   std::vector<std::shared_ptr<T>> all() const {
     std::vector<std::shared_ptr<T>> alive;
     const std::lock_guard lock(mutex_);

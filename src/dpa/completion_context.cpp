@@ -31,6 +31,7 @@ nic::CompletionQueue& CompletionContext::nic_queue() {
   std::call_once(nic_queue_made_, [&] {
     nic_queue_.emplace(machine_.nic(), nic::CqConfig{.sink = this});
     nic_ = &machine_.nic();
+    machine_.scheduler.poll_when_idle(machine_.nic_poller);
   });
   return *nic_queue_;  // NOLINT(bugprone-unchecked-optional-access)
 }

@@ -81,6 +81,11 @@ void Counter::abandon(std::string reason) {
   release_if(std::move(lock), false, [](const Waiter& /*waiter*/) { return true; });
 }
 
+void Counter::revive() {
+  const Lock lock(mutex_);
+  abandoned_because_.clear();
+}
+
 void Counter::release_if(Lock lock, bool reached,
                          const std::function<bool(const Waiter&)>& chosen) {
   std::list<Waiter> released;

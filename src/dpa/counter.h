@@ -46,6 +46,8 @@ class Counter : Pinned {
   void forget(const void* owner);
   /// Ends every wait, now and later, whose condition does not hold. `reason` tells a host why.
   void abandon(std::string reason);
+  /// Lets later waits wait again.
+  void revive();
 
  private:
   struct Waiter {

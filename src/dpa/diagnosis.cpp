@@ -64,6 +64,12 @@ std::string describe_static(const isa::DeviceElf& elf, u64 address) {
   for (const isa::Symbol& symbol : elf.symbols()) {
     if (symbol.address <= address && symbol.size > 0) nearest = &symbol;
   }
+  // String literals have no symbol.
+  if (engine::is_static(elf, {address, 1}, Access::read) &&
+      (nearest == nullptr || !nearest->contains(address))) {
+    return engine::is_static(elf, {address, 1}, Access::write) ? "in the program's data"
+                                                               : "in the program's constants";
+  }
   if (nearest == nullptr ||
       address - nearest->address >= nearest->size + engine::Memory::guard_size)
     return {};
@@ -92,6 +98,8 @@ void describe_stray(Finding& finding, const Process& process, u64 address) {
         "doca_dpa_h2d_memcpy, and pass that address";
   } else {
     place = "where the DPA has nothing";
+    if (in_arena)
+      finding.advice = "check that this address is not from another context, or from before a stop";
     if (address >> 32 == 0 && process.heap().find(address + isa::link_address)) {
       finding.advice =
           "this looks like a device address cut to 32 bits; keep it in a doca_dpa_dev_uintptr_t";
@@ -184,7 +192,8 @@ Finding diagnose_fault(const Process& process, const engine::Hart& hart, std::st
               fmt::format("{} needs {} bytes of stack, and has {}", actor,
                           hart.stack_low + isa::stack_bytes - fault.address, isa::stack_bytes),
               {},
-              "move big local arrays to the heap or to static data, and bound recursion"};
+              "move big local arrays to the heap or to static data, and bound recursion; tail "
+              "calls take stack unless device code is built with -foptimize-sibling-calls"};
     case FaultKind::illegal_instruction:
     case FaultKind::breakpoint:
       break;

@@ -9,6 +9,16 @@ namespace {
 /// it weighs less than its size.
 constexpr u64 quarantine_limit = 64 * MiB;
 
+/// Stacks lie before all else, so that no overflow of a block can land in one.
+constexpr u64 stack_zone = 64 * MiB;
+
+/// Successive processes start their blocks at different addresses, so that an address of one is
+/// seldom valid in another.
+isa::AddressRange zone_after_stacks(const engine::Memory& memory, u64 serial) {
+  const u64 start = memory.heap_start() + stack_zone + serial % 8 * 32 * MiB;
+  return {start, engine::Memory::end - start};
+}
+
 u64 weight_of(const Allocation& block) {
   return std::min(block.extent.size, 4 * MiB);
 }
@@ -23,9 +33,11 @@ u64 redzone_for(u64 size, Allocation::Use use, size_t blocks) {
 
 }  // namespace
 
-Heap::Heap(engine::Memory& memory, u64 capacity) : memory_(memory), capacity_(capacity) {
-  give_space({memory.heap_start(), engine::Memory::end - memory.heap_start()});
-}
+Heap::Heap(engine::Memory& memory, u64 capacity, u64 serial)
+    : memory_(memory),
+      capacity_(capacity),
+      stack_space_({memory.heap_start(), stack_zone}),
+      space_(zone_after_stacks(memory, serial)) {}
 
 std::optional<u64> Heap::allocate(u64 size, Allocation::Use use) {
   const std::lock_guard lock(mutex_);
@@ -34,7 +46,7 @@ std::optional<u64> Heap::allocate(u64 size, Allocation::Use use) {
   const u64 redzone = redzone_for(size, use, blocks_.size());
   const u64 extent_size = align_up(size, alignment) + 2 * redzone;
   std::optional<u64> start;
-  while (!(start = take_space(extent_size))) {
+  while (!(start = space_for(use).take(extent_size))) {
     if (quarantine_.empty()) return std::nullopt;
     recycle_oldest();
   }
@@ -77,37 +89,11 @@ u64 Heap::used() const {
   return used_;
 }
 
-std::optional<u64> Heap::take_space(u64 size) {
-  const auto best = gaps_by_size_.lower_bound({size, 0});
-  if (best == gaps_by_size_.end()) return std::nullopt;
-  const auto [gap_size, address] = *best;
-  gaps_by_size_.erase(best);
-  gap_sizes_.erase(address);
-  if (gap_size > size) give_space({address + size, gap_size - size});
-  return address;
-}
-
-void Heap::give_space(isa::AddressRange range) {
-  const auto absorb = [&](auto gap) {
-    range = {std::min(range.address, gap->first), range.size + gap->second};
-    gaps_by_size_.erase({gap->second, gap->first});
-    return gap_sizes_.erase(gap);
-  };
-  auto next = gap_sizes_.lower_bound(range.address);
-  if (next != gap_sizes_.end() && next->first == range.end()) next = absorb(next);
-  if (next != gap_sizes_.begin() &&
-      std::prev(next)->first + std::prev(next)->second == range.address) {
-    absorb(std::prev(next));
-  }
-  gap_sizes_.emplace(range.address, range.size);
-  gaps_by_size_.emplace(range.size, range.address);
-}
-
 void Heap::recycle_oldest() {
   const auto block = blocks_.extract(quarantine_.front());
   quarantine_.pop_front();
   quarantine_weight_ -= weight_of(block.mapped());
-  give_space(block.mapped().extent);
+  space_for(block.mapped().use).give(block.mapped().extent);
 }
 
 }  // namespace softdpa::dpa

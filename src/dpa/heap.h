@@ -4,9 +4,9 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 
 #include "base/host_call.h"
+#include "dpa/free_space.h"
 #include "engine/memory.h"
 
 namespace softdpa::dpa {
@@ -27,7 +27,8 @@ class Heap : Pinned {
  public:
   static constexpr u64 alignment = 64;
 
-  Heap(engine::Memory& memory, u64 capacity);
+  /// `serial` counts the processes of the machine.
+  Heap(engine::Memory& memory, u64 capacity, u64 serial);
 
   /// The block is zero. Nothing if there is no room.
   std::optional<u64> allocate(u64 size, Allocation::Use use);
@@ -41,8 +42,9 @@ class Heap : Pinned {
   u64 used() const;
 
  private:
-  std::optional<u64> take_space(u64 size);
-  void give_space(isa::AddressRange range);
+  FreeSpace& space_for(Allocation::Use use) {
+    return use == Allocation::Use::stack ? stack_space_ : space_;
+  }
   void recycle_oldest();
 
   engine::Memory& memory_;
@@ -52,8 +54,8 @@ class Heap : Pinned {
   std::deque<u64> quarantine_;
   u64 quarantine_weight_ = 0;
   u64 used_ = 0;
-  std::map<u64, u64> gap_sizes_;                ///< Free space, by address,
-  std::set<std::pair<u64, u64>> gaps_by_size_;  ///< and as pairs of size and address.
+  FreeSpace stack_space_;
+  FreeSpace space_;
 };
 
 }  // namespace softdpa::dpa

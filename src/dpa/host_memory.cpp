@@ -20,6 +20,18 @@ constexpr u8 junk = 0xa5;
   fail(Status::invalid_value, "{}", finding.message);
 }
 
+/// The host's side of a copy.
+template <class Byte>
+Byte* host_bytes(Byte* pointer) {
+  if (reinterpret_cast<u64>(pointer) - isa::link_address <
+      engine::Memory::end - isa::link_address) {
+    fail(Status::invalid_value,
+         "the host's pointer {} is a device address; are the arguments the wrong way round?",
+         static_cast<const void*>(pointer));
+  }
+  return &required(pointer);
+}
+
 u8* checked_range(Process& process, u64 address, u64 size, Access access) {
   // The heap's record answers for a big block without reading its shadow.
   const std::optional<Allocation> block = size > KiB ? process.heap().find(address) : std::nullopt;
@@ -54,14 +66,14 @@ void free(Process& process, u64 address) {
 
 void copy_to_device(Process& process, u64 address, const void* source, u64 size) {
   if (size == 0) return;
-  const u8* const bytes = &required(static_cast<const u8*>(source));
+  const u8* const bytes = host_bytes(static_cast<const u8*>(source));
   std::memcpy(checked_range(process, address, size, Access::write), bytes, size);
   process.machine().scheduler.poke();
 }
 
 void copy_from_device(Process& process, void* destination, u64 address, u64 size) {
   if (size == 0) return;
-  u8* const bytes = &required(static_cast<u8*>(destination));
+  u8* const bytes = host_bytes(static_cast<u8*>(destination));
   std::memcpy(bytes, checked_range(process, address, size, Access::read), size);
 }
 

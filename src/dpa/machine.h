@@ -12,6 +12,18 @@
 namespace softdpa::dpa {
 
 class Process;
+struct Machine;
+
+/// Lets the scheduler's idle threads run the NIC.
+class NicPoller final : public Poller {
+ public:
+  explicit NicPoller(Machine& machine) : machine_(machine) {}
+  void poll() override;
+  void rest() override;
+
+ private:
+  Machine& machine_;
+};
 
 /// The DPA, as one host process has it: what all its DPA processes share.
 struct Machine : Pinned {
@@ -22,11 +34,13 @@ struct Machine : Pinned {
   const card::Card& card;
   /// Device handles are never reused, so one from another context or an earlier start is refused.
   std::atomic<u64> next_handle = 1;
+  std::atomic<u64> next_process = 0;
   /// Set in the child of a fork, where the scheduler has no threads and its locks may be held.
   bool inherited = false;
   WeakSet<Process> processes;
   /// Starts the NIC if need be: programs that only compute never have one.
   nic::Nic& (*nic)() = nullptr;
+  NicPoller nic_poller{*this};
   MappedMemory mapped{*this};
   EuPool eus;
   Scheduler scheduler;

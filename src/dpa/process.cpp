@@ -2,6 +2,8 @@
 
 #include <softdpa/app.h>
 
+#include <algorithm>
+
 #include "dpa/activation.h"
 
 namespace softdpa::dpa {
@@ -17,7 +19,7 @@ Process::Process(Machine& machine, const isa::Image& image, Output output)
       program_(image, machine),
       output_(std::move(output)),
       memory_(program_.elf()),
-      heap_(memory_, machine.environment.settings.heap_size),
+      heap_(memory_, machine.environment.settings.heap_size, machine.next_process++),
       objects_(machine) {}
 
 void Process::crash(Finding finding) {
@@ -29,12 +31,24 @@ void Process::crash(Finding finding) {
     crashed_.store(true, std::memory_order_release);
   });
   close();
+  give_up_waits();
+  abandon_counters();
+}
+
+void Process::abandon_counters() {
+  const std::vector<std::shared_ptr<Process>> processes = machine_.processes.all();
   for (const std::shared_ptr<Counter>& counter : counters_.all()) {
-    counter->abandon("a DPA context that uses this sync event had a fatal error");
+    const bool has_other_user =
+        std::ranges::any_of(processes, [&](const std::shared_ptr<Process>& other) {
+          return !other->has_crashed() && other->counters_.contains(counter);
+        });
+    if (!has_other_user)
+      counter->abandon("a DPA context that uses this sync event had a fatal error");
   }
 }
 
 void Process::halt() {
+  halting_ = true;
   let_settle(machine_, [this] { return activations(); });
   close();
   give_up_waits();
@@ -46,6 +60,12 @@ void Process::close() {
   closed_ = true;
   lock.unlock();
   for (const std::shared_ptr<Activation>& activation : activations()) activation->cancel();
+}
+
+void Process::attach(const std::shared_ptr<Counter>& counter) {
+  counters_.insert(counter);
+  counter->revive();
+  if (has_crashed()) abandon_counters();
 }
 
 void Process::give_up_waits() {
@@ -69,6 +89,7 @@ bool Process::is_first(Rule rule, u64 pc) {
 }
 
 bool Process::enrol(const std::shared_ptr<Activation>& activation) {
+  if (halting_ && activation->job().role == Role::thread) return false;
   const std::lock_guard lock(mutex_);
   if (!closed_) activations_.emplace(activation.get(), activation);
   return !closed_;

@@ -47,8 +47,8 @@ class Process : Pinned {
   /// Lets running device code come to rest, and then ends it.
   void halt();
 
-  /// Ties a counter to this process: waits on it end when the process crashes.
-  void attach(const std::shared_ptr<Counter>& counter) { counters_.insert(counter); }
+  /// Ties a counter to this process. Waits on it end when all that it is tied to have crashed.
+  void attach(const std::shared_ptr<Counter>& counter);
   /// Drops the launches that still wait for a counter, and reports each.
   void give_up_waits();
 
@@ -76,6 +76,7 @@ class Process : Pinned {
   std::vector<std::shared_ptr<Activation>> activations();
   /// Cancels every activation, now and later.
   void close();
+  void abandon_counters();
 
   Machine& machine_;
   const Program program_;
@@ -87,6 +88,7 @@ class Process : Pinned {
 
   std::once_flag first_crash_;
   std::atomic<bool> crashed_ = false;
+  std::atomic<bool> halting_ = false;  ///< Threads could wake each other for ever, so none wakes.
   std::atomic<int> threads_ = 0;
   std::atomic<u32> next_thread_id_ = 0;
   WeakSet<Counter> counters_;

@@ -20,7 +20,7 @@ TEST(Heap, KeepsItsInvariantsUnderRandomUse) {
           .device("dev.c", "#include <doca_dpa_dev.h>\n__dpa_global__ void f(void) {}\n")
           .device_elf());
   Memory memory(elf);
-  dpa::Heap heap(memory, GiB);
+  dpa::Heap heap(memory, GiB, 0);
   std::mt19937_64 random(1);
   std::vector<isa::AddressRange> blocks;
   const auto expect_fenced = [&](const isa::AddressRange& block) {

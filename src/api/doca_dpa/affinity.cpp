@@ -24,7 +24,7 @@ doca_error_t doca_dpa_eu_affinity_create(doca_dpa* dpa, doca_dpa_eu_affinity** a
 }
 
 doca_error_t doca_dpa_eu_affinity_set(doca_dpa_eu_affinity* affinity, unsigned int eu_id) {
-  return guarded([&] { live(affinity).id = eu_id; });
+  return guarded([&] { *live(affinity).id = eu_id; });
 }
 
 doca_error_t doca_dpa_eu_affinity_get(doca_dpa_eu_affinity* affinity, unsigned int* eu_id) {
@@ -32,7 +32,7 @@ doca_error_t doca_dpa_eu_affinity_get(doca_dpa_eu_affinity* affinity, unsigned i
 }
 
 doca_error_t doca_dpa_eu_affinity_clear(doca_dpa_eu_affinity* affinity) {
-  return guarded([&] { live(affinity).id.reset(); });
+  return guarded([&] { live(affinity).id->reset(); });
 }
 
 doca_error_t doca_dpa_eu_affinity_destroy(doca_dpa_eu_affinity* affinity) {
@@ -50,7 +50,7 @@ doca_error_t doca_dpa_eu_group_affinity_create(doca_dpa* dpa,
 
 doca_error_t doca_dpa_eu_group_affinity_set(doca_dpa_eu_group_affinity* affinity,
                                             uint32_t group_id) {
-  return guarded([&] { live(affinity).id = group_id; });
+  return guarded([&] { *live(affinity).id = group_id; });
 }
 
 doca_error_t doca_dpa_eu_group_affinity_get(doca_dpa_eu_group_affinity* affinity,
@@ -59,7 +59,7 @@ doca_error_t doca_dpa_eu_group_affinity_get(doca_dpa_eu_group_affinity* affinity
 }
 
 doca_error_t doca_dpa_eu_group_affinity_clear(doca_dpa_eu_group_affinity* affinity) {
-  return guarded([&] { live(affinity).id.reset(); });
+  return guarded([&] { live(affinity).id->reset(); });
 }
 
 doca_error_t doca_dpa_eu_group_affinity_destroy(doca_dpa_eu_group_affinity* affinity) {

@@ -6,8 +6,8 @@
 namespace softdpa::doca {
 
 u32 Affinity::get() const {
-  if (!id) fail(Status::bad_state, "the affinity has not been set");
-  return *id;
+  if (!*id) fail(Status::bad_state, "the affinity has not been set");
+  return **id;
 }
 
 DpaThread::Setup& DpaThread::configure() {
@@ -29,14 +29,14 @@ void DpaThread::set_affinity(const EuAffinity& affinity) {
   Setup& setup = configure();
   setup.eu = &affinity;
   setup.eu_group = nullptr;
-  setup.affinity_id = affinity.id;
+  setup.affinity_id = affinity.share();
 }
 
 void DpaThread::set_affinity(const EuGroupAffinity& affinity) {
   Setup& setup = configure();
   setup.eu = nullptr;
   setup.eu_group = &affinity;
-  setup.affinity_id = affinity.id;
+  setup.affinity_id = affinity.share();
 }
 
 void DpaThread::enable_channel(bool enabled) {
@@ -67,8 +67,8 @@ std::shared_ptr<dpa::EventChannel> DpaThread::channel_with_room() const {
 }
 
 std::optional<card::EuSet> DpaThread::allowed_eus() const {
-  if (!setup_.affinity_id) return std::nullopt;
-  const u32 id = *setup_.affinity_id;
+  if (!setup_.affinity_id || !*setup_.affinity_id) return std::nullopt;
+  const u32 id = **setup_.affinity_id;
   const bool is_group = setup_.eu_group != nullptr;
   if (const DpaResources* resources = live_or_null<doca_dpa_resources>(core()->validation)) {
     if (std::ranges::count(is_group ? resources->eu_groups : resources->eus, id) == 0) {

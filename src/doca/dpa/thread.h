@@ -19,9 +19,13 @@ struct doca_dpa_notification_completion : softdpa::Handle<softdpa::doca::Notific
 
 namespace softdpa::doca {
 
-/// The ID of an EU or of an EU group. A thread copies it, so one object can serve many threads.
+/// The ID of an EU or of an EU group.
 struct Affinity {
-  std::optional<u32> id;
+  using Id = std::shared_ptr<std::optional<u32>>;
+  const Id id = std::make_shared<std::optional<u32>>();
+
+  /// For a thread: a copy, so that one object can serve many; or, if none is set, whatever will be.
+  Id share() const { return *id ? std::make_shared<std::optional<u32>>(*id) : id; }
 
   /// Fails with bad_state if none is set.
   u32 get() const;
@@ -48,7 +52,7 @@ class DpaThread : public doca_dpa_thread, public DpaObject {
     /// copy.
     const doca_dpa_eu_affinity* eu = nullptr;
     const doca_dpa_eu_group_affinity* eu_group = nullptr;
-    std::optional<u32> affinity_id;
+    Affinity::Id affinity_id;
     std::weak_ptr<Membership> membership;
     std::shared_ptr<dpa::EventChannel> channel;
     u32 channel_size = 0;

@@ -226,10 +226,46 @@ TEST_F(HostRules, ABadCopyChangesNothing) {
   EXPECT_EQ(doca_dpa_d2h_memcpy(dpa, bytes.data(), reinterpret_cast<uint64_t>(bytes.data()), 8),
             DOCA_ERROR_INVALID_VALUE);
   EXPECT_THAT(take_reports(), StartsWith("softdpa: error: host-pointer: "));
+  EXPECT_EQ(doca_dpa_d2h_memcpy(dpa, reinterpret_cast<void*>(block), block, 8),
+            DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(take_reports(), HasSubstr("is a device address"));
   ASSERT_OK(doca_dpa_mem_free(dpa, block));
   EXPECT_EQ(doca_dpa_d2h_memcpy(dpa, bytes.data(), block, 5000), DOCA_ERROR_INVALID_VALUE);
   EXPECT_THAT(take_reports(), StartsWith("softdpa: error: use-after-free: "));
   EXPECT_OK(doca_dpa_peek_at_last_error(dpa));
+}
+
+TEST_F(HostRules, NoStackAndNoOtherContextLiesWhereAnOverflowLands) {
+  start();
+  const uint64_t block = allocate(100);
+  call(recurse, 1UL);
+  for (uint64_t offset = 100; offset < 200'000; offset += 1000) {
+    ASSERT_EQ(doca_dpa_memset(dpa, block + offset, 0, 1), DOCA_ERROR_INVALID_VALUE) << offset;
+  }
+  EXPECT_THAT(take_reports(), StartsWith("softdpa: error: heap-overflow: "));
+  ASSERT_OK(doca_dpa_stop(dpa));
+  ASSERT_OK(doca_dpa_start(dpa));
+  allocate(100);
+  EXPECT_EQ(try_call(read_unaligned, block), DOCA_ERROR_DRIVER);
+  EXPECT_THAT(take_reports(), HasSubstr("from another context, or from before a stop"));
+}
+
+TEST_F(HostRules, ACrashLeavesAnotherContextOnItsEventAlone) {
+  start();
+  doca_sync_event* const shared = make_event();
+  ASSERT_OK(
+      doca_dpa_kernel_launch_update_add(dpa, shared, 1, shared, 1, 1, write_by_rank, allocate(4)));
+  doca_dpa* other = nullptr;
+  uint64_t unused = 0;
+  ASSERT_OK(doca_dpa_create(device, &other));
+  ASSERT_OK(doca_dpa_set_app(other, app_O0));
+  ASSERT_OK(doca_dpa_start(other));
+  ASSERT_OK(doca_sync_event_get_dpa_handle(shared, other, &unused));
+  EXPECT_EQ(doca_dpa_rpc(other, misbehave, &unused, 1), DOCA_ERROR_DRIVER);
+  EXPECT_THAT(take_reports(), testing::Not(HasSubstr("launch-never-ready")));
+  ASSERT_OK(doca_sync_event_update_set(shared, 1));
+  wait_for(shared, 2);
+  EXPECT_OK(doca_dpa_destroy(other));
 }
 
 TEST_F(HostRules, WrongFunction) {

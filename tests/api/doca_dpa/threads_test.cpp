@@ -53,10 +53,10 @@ class Threads : public DpaTest {
     return made;
   }
 
-  void destroy_all() {
+  void destroy_all(doca_error_t expected = DOCA_SUCCESS) {
     for (const Thread& made : std::exchange(threads_, {})) {
-      EXPECT_OK(doca_dpa_notification_completion_destroy(made.completion));
-      EXPECT_OK(doca_dpa_thread_destroy(made.thread));
+      EXPECT_EQ(doca_dpa_notification_completion_destroy(made.completion), expected);
+      EXPECT_EQ(doca_dpa_thread_destroy(made.thread), expected);
     }
   }
 
@@ -109,6 +109,15 @@ TEST_F(Threads, AFinishedThreadNeverRunsAgain) {
   EXPECT_EQ(read<mailbox>(made.box).activations, 50U);
 }
 
+TEST_F(Threads, AContextCanBeDestroyedUnderAThreadThatNeverRests) {
+  const Thread& made = running(make(retrigger_then_finish, ~0UL));
+  call(notify, made.handle, 1U);
+  wait_for(activations, 50);
+  ASSERT_OK(doca_dpa_destroy(std::exchange(dpa, nullptr)));
+  destroy_all(DOCA_ERROR_BAD_STATE);
+  EXPECT_THAT(take_reports(), testing::HasSubstr("its DPA context was destroyed first"));
+}
+
 TEST_F(Threads, AChainOf256WakesInTurnAndOneMoreIsTooMany) {
   uint64_t next = 0;
   for (int index = 0; index < 256; ++index) next = running(make(on_event, 0, next)).handle;
@@ -150,8 +159,9 @@ TEST_F(Threads, AnEuRunsOneActivationAtATime) {
             1U);
 
   doca_dpa_thread* const beyond = make(on_event).thread;
-  ASSERT_OK(doca_dpa_eu_affinity_set(affinity, 190));
+  ASSERT_OK(doca_dpa_eu_affinity_clear(affinity));
   ASSERT_OK(doca_dpa_thread_set_affinity(beyond, affinity));
+  ASSERT_OK(doca_dpa_eu_affinity_set(affinity, 190));
   EXPECT_EQ(doca_dpa_thread_start(beyond), DOCA_ERROR_DRIVER);
   EXPECT_THAT(take_reports(), testing::HasSubstr("EU 190 cannot be used"));
   EXPECT_OK(doca_dpa_eu_affinity_destroy(affinity));
