@@ -41,6 +41,56 @@ TEST(Samples, KernelLaunch) {
       .expect_output("doca_dpa_kernel_launch", {"-pf_dev", "mlx5_1"}, "Hello from kernel\n");
 }
 
+TEST(Samples, BasicInitiatorTarget) {
+  const Sample sample("dpa_basic_initiator_target");
+  const std::string program = "doca_dpa_basic_initiator_target";
+  sample.expect_output(program, {}, "The target received 42\n");
+  sample.expect_output(program, {"-rdma_dev", "mlx5_1"}, "The target received 42\n");
+  setenv("SOFTDPA_SIDE", "dpu", 1);
+  sample.expect_output(program, {"-pf_dev", "mlx5_0", "-rdma_dev", "mlx5_2"},
+                       "The target received 42\n");
+}
+
+TEST(Samples, PingPong) {
+  Sample("dpa_ping_pong")
+      .expect_output("doca_dpa_ping_pong", {},
+                     "1000 strokes; pong's completions: 500 produced, 500 read, 500 acked\n");
+}
+
+TEST(Samples, VerbsInitiatorTarget) {
+  Sample("dpa_verbs_initiator_target")
+      .expect_output("doca_dpa_verbs_initiator_target", {},
+                     "The target was written 42, with the immediate 7\n");
+}
+
+TEST(Samples, MessageQueues) {
+  Sample::Arguments words;
+  std::string shouted;
+  for (int index = 0; index < 40; ++index) {  // More than the queues hold.
+    words.push_back("word" + std::to_string(index));
+    shouted += "WORD" + std::to_string(index) + "\n";
+  }
+  Sample("dpa_msgq").expect_output("doca_dpa_msgq", words, shouted);
+}
+
+TEST(Samples, KeyValueServerAnswersAPlainVerbsClient) {
+  const Sample sample("dpa_kv_server");
+  for (const char* engine : {"auto", "interpreter"}) {
+    Subprocess server({{sample / "build/doca_dpa_kv_server", "-socket", "kv"},
+                       {{"SOFTDPA_ENGINE", engine}},
+                       sample / ""});
+    const Outcome client =
+        sample.run_program("kv_client", {"kv", "a", "a=1", "b=two", "a=3", "a", "b"});
+    ASSERT_EQ(client.out + client.err,
+              "get a: (not found)\nput a: 1\nput b: two\nput a: 3\nget a: 3\nget b: two\n")
+        << server.output().err;
+    const Outcome served = server.wait();
+    EXPECT_EQ(served.status, 0);
+    EXPECT_EQ(served.out, "The DPA answered 6 requests.\n");
+    EXPECT_THAT(served.err, testing::Not(testing::ContainsRegex("softdpa: (error|warning)")));
+  }
+}
+
 TEST(Samples, FileDigestAndItsBuggyTwin) {
   Sample sample("dpa_file_digest");
   // The checksums are zlib's.

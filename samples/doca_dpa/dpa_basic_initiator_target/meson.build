@@ -1,0 +1,9 @@
+project('dpa_basic_initiator_target', 'c', default_options: ['warning_level=2'])
+add_project_arguments('-DDOCA_ALLOW_EXPERIMENTAL_API', language: 'c')
+
+dpa = dependency('doca-dpa')
+dpacc = find_program(dpa.get_variable('prefix') / 'tools/dpacc')
+kernels = custom_target(input: 'device.c', output: 'kernels.a', depend_files: ['../common/peer_state.h', '../common/rdma_device.h'],
+  command: [dpacc, '@INPUT@', '-o', '@OUTPUT@', '-hostcc=cc', '--app-name=sample_app'])
+executable('doca_dpa_basic_initiator_target', 'host.c', kernels,
+  dependencies: [dpa, dependency('doca-rdma')])
