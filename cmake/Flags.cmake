@@ -9,7 +9,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources in one unit of a unity build")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "Sources in one unit of a unity build")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -23,6 +23,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC bug 105329: false alarms inside std::string
 endif()
+
+# A program that has its own copy of a layer must not lend it to the libraries that it loads.
+add_link_options(LINKER:--exclude-libs,ALL)
 
 if(SOFTDPA_SANITIZE)
   add_compile_options(-O1 -fsanitize=${SOFTDPA_SANITIZE} -fno-sanitize-recover=all
