@@ -18,6 +18,7 @@ constexpr i64 demoted_share = 16;
 /// Taking a task costs something however little it does, so no stream of short ones starves
 /// another.
 constexpr i64 slice_overhead = 512;
+constexpr u64 long_slice = 4 * KiB;
 
 constexpr std::chrono::microseconds polling_time = 50us;
 constexpr std::chrono::microseconds shortest_pause = 16us;
@@ -63,7 +64,7 @@ void Scheduler::submit(std::shared_ptr<Task> task) {
   const Lock lock(mutex_);
   queue(Activity::working).push_back(std::move(task));
   submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  if (!in_slice) share_work(0);
+  if (!in_slice && running_ == 0 && !is_polling_) share_work(0);
 }
 
 void Scheduler::run_here(std::shared_ptr<Task> task) {
@@ -94,7 +95,9 @@ std::optional<Activity> Scheduler::step(Lock& lock, bool sweep) {
   queues_[*rank].pop_front();
   const Slice slice = run_slice(lock, std::move(task));
   settle_accounts(*rank, slice);
-  if (slice.activity != Activity::waiting) share_work(1);
+  // Short slices are quicker on one host thread than spread over several that contend for locks.
+  if (slice.activity != Activity::waiting && (slice.runnable || slice.cost >= long_slice))
+    share_work(1);
   return slice.activity;
 }
 

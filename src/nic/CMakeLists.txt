@@ -1,2 +1,2 @@
 softdpa_add_layer(nic USES base roce card)
-softdpa_tune_for_packets(softdpa_nic)
+softdpa_tune_hot_path(softdpa_nic)

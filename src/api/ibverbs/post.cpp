@@ -130,7 +130,7 @@ void wr_start(ibv_qp_ex* handle) {
 void wr_abort(ibv_qp_ex* handle) {
   std::optional<nic::HostQp::Batch>& kept = static_cast<Qp*>(handle)->builder.batch;
   const std::optional<nic::HostQp::Batch> batch = std::move(kept);
-  kept.reset();
+  kept.reset();  // NOLINT(bugprone-use-after-move): it still holds the emptied batch
 }
 
 int wr_complete(ibv_qp_ex* handle) {
