@@ -25,9 +25,4 @@ T guarded_value(T refused, Body&& body, const HostCall& call = SOFTDPA_CALLER) {
   return refused;
 }
 
-/// The whole of a call that exists so that programs link, and that softdpa does not implement.
-inline doca_error_t not_implemented(const HostCall& call = SOFTDPA_CALLER) {
-  return guarded([] { fail(Status::not_supported, "softdpa does not implement this call"); }, call);
-}
-
 }  // namespace softdpa
