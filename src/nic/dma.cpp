@@ -15,6 +15,7 @@ namespace {
 
 // A signal handler can only find its state through globals.
 [[gnu::tls_model("initial-exec")]] thread_local sigjmp_buf* recovery = nullptr;
+[[gnu::tls_model("initial-exec")]] thread_local bool faults_unblocked = false;
 struct sigaction earlier_segv;
 struct sigaction earlier_bus;
 
@@ -33,8 +34,19 @@ void on_fault(int signal, siginfo_t* info, void* context) {
                                        : earlier.sa_handler(signal);
 }
 
+/// A fault while its signal is blocked ends the process, and workers often block every signal.
+[[gnu::noinline]] bool unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  sigaddset(&faults, SIGBUS);
+  return pthread_sigmask(SIG_UNBLOCK, &faults, nullptr) == 0;
+}
+
 template <class Access>
 bool survive(const Access& access) {
+  if (!faults_unblocked) [[unlikely]]
+    faults_unblocked = unblock_faults();
   sigjmp_buf here;
   if (sigsetjmp(here, 0) != 0) {
     recovery = nullptr;

@@ -25,6 +25,11 @@ u32 blocks_of(u32 segments) {
   return align_up(segments * segment_size, block_size) / block_size;
 }
 
+/// A length's top bit means inline data, so one that large is cut to what is still far too long.
+DataSegment segment_for(const Sge& sge) {
+  return {std::min<u32>(sge.length, DataSegment::is_inline - 1), sge.key, sge.address};
+}
+
 class RingCursor {
  public:
   RingCursor(std::span<u8> ring, size_t offset) : ring_(ring), offset_(offset) {}
@@ -73,7 +78,7 @@ u32 write_send(std::span<u8> ring, u32 producer, u32 qp, const SendRequest& requ
   if (names_a_place(request.opcode)) cursor.put(RemoteSegment{request.address, request.key, 0});
   if (has_operands(request.opcode)) cursor.put(AtomicSegment{request.operand, request.compare});
   for (const Sge& sge : request.sges) {
-    if (sge.length != 0) cursor.put(DataSegment{sge.length, sge.key, sge.address});
+    if (sge.length != 0) cursor.put(segment_for(sge));
   }
   if (!request.inline_data.empty()) {
     cursor.put(be32(DataSegment::is_inline | request.inline_data.size()));
@@ -97,7 +102,7 @@ void write_receive(std::span<u8> list, std::span<const Sge> sges) {
     offset += sizeof segment;
   };
   for (const Sge& sge : sges) {
-    if (sge.length != 0) put({sge.length, sge.key, sge.address});
+    if (sge.length != 0) put(segment_for(sge));
   }
   if (offset < list.size()) put({0, terminating_key, 0});
 }

@@ -20,6 +20,8 @@ ReadyFlag::ReadyFlag() {
 
 void ReadyFlag::set(bool ready) {
   if (std::exchange(ready_, ready) == ready) return;
+  // A forked child shares the socket, and must leave it as its parent thinks it is.
+  if (getpid() != owner_) return;
   if (ready) return nudge(writer_);
   char byte = 0;
   syscall(SYS_recvfrom, fd(), &byte, 1, MSG_DONTWAIT, nullptr, nullptr);

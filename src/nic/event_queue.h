@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -23,6 +25,7 @@ class ReadyFlag {
  private:
   Fd reader_;
   Fd writer_;
+  const pid_t owner_ = getpid();
   bool ready_ = false;
 };
 

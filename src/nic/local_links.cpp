@@ -119,6 +119,13 @@ void LocalLinks::accept(const Fd& listener) {
     sockets_.add(socket);
     strangers_.push_back(std::move(socket));
   }
+  if (errno != EMFILE && errno != ENFILE) return;
+  log_.write(LogLevel::error,
+             "another process cannot connect, because this one has no file descriptors left; see "
+             "ulimit -n");
+  // From now on only a new connection wakes us, and not the one that is left waiting.
+  sockets_.remove(listener);
+  sockets_.add(listener, true);
 }
 
 /// Returns false if there is no greeting yet. Otherwise it takes the socket, or has done with it.

@@ -66,7 +66,9 @@ class DeviceMemory : public ibv_dm, public Handle<DeviceMemory>, public Resource
   static u8* words(ibv_dm* memory, u64 offset, size_t count) {
     if ((offset | count) % 4 != 0)
       fail(Status::invalid_value, "device memory is copied in whole words of 4 bytes");
-    return verbs_object<DeviceMemory>(memory).at(offset, count);
+    DeviceMemory& object = verbs_object<DeviceMemory>(memory);
+    object.owner().nic();  // Fails in a forked child, which shares the bytes with its parent.
+    return object.at(offset, count);
   }
   static int write(ibv_dm* memory, u64 offset, const void* from, size_t count) {
     return verbs_errno([&] { std::memcpy(words(memory, offset, count), from, count); });

@@ -199,6 +199,52 @@ TEST(Processes, ForkAndSystemDoNoHarm) {
   for (int i = 0; i < 2; ++i) EXPECT_EQ(verbs.next().status, IBV_WC_SUCCESS);
 }
 
+TEST(Processes, AChildLeavesItsParentsEventsAndDeviceMemoryAlone) {
+  Verbs verbs;
+  ASSERT_EQ(connect_qp(verbs.qp, verbs.qp->qp_num), 0);
+  ibv_alloc_dm_attr size{.length = 8};
+  ibv_dm* const memory = ibv_alloc_dm(verbs.context, &size);
+  ibv_req_notify_cq(verbs.cq, 0);
+  verbs.post(IBV_WR_RDMA_WRITE, verbs.words(1, 1), verbs.card());
+  pollfd channel{verbs.channel->fd, POLLIN};
+  ASSERT_EQ(poll(&channel, 1, -1), 1);
+
+  const pid_t child = fork();
+  if (child == 0) {
+    ibv_destroy_qp(verbs.qp);
+    ibv_destroy_cq(verbs.cq);
+    _exit(ibv_memcpy_to_dm(memory, 0, "children", 8) == EINVAL ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(poll(&channel, 1, 0), 1);
+}
+
+TEST(Verbs, ALengthWithItsTopBitSetIsTooLong) {
+  for (const u32 length : {0x80000000U, 0x8000000cU, 0xffffffffU}) {
+    const Verbs verbs;
+    ASSERT_EQ(connect_qp(verbs.qp, verbs.qp->qp_num), 0);
+    verbs.post(IBV_WR_RDMA_WRITE, {verbs.card().address, length, verbs.mr->lkey}, verbs.card());
+    EXPECT_EQ(verbs.next().status, IBV_WC_LOC_LEN_ERR) << length;
+  }
+}
+
+TEST(Verbs, UnmappedMemoryIsAnErrorInAThreadThatBlocksSignals) {
+  const Verbs verbs;
+  ASSERT_EQ(connect_qp(verbs.qp, verbs.qp->qp_num), 0);
+  void* const page = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const ibv_mr* const region = ibv_reg_mr(verbs.pd, page, 4096, 0);
+  mprotect(page, 4096, PROT_NONE);
+  std::thread([&] {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    verbs.post(IBV_WR_RDMA_WRITE, {reinterpret_cast<u64>(page), 64, region->lkey}, verbs.card());
+    EXPECT_EQ(verbs.next().status, IBV_WC_LOC_PROT_ERR);
+  }).join();
+}
+
 // The folder's permissions keep other users out. Here the peer becomes another user after it has
 // opened the folder, which shows that the links themselves check too.
 TEST(Processes, OfTwoUsersDoNotConnect) {
