@@ -20,9 +20,10 @@ __dpa_global__ void spin(int style) {
     if (style == 2)
       for (volatile int i = 0; i < 1000; i++) {
       }
-    if (style == 3)
-      for (uint64_t end = __dpa_thread_cycles() + 1000; __dpa_thread_cycles() < end;) {
-      }
+    if (style == 3) {
+      const uint64_t end = __dpa_thread_cycles() + 1000;
+      for (uint64_t now = 0; now < end;) now = __dpa_thread_cycles();
+    }
     if (style == 4)
       for (int i = 0; i < 32 && !flags[i]; i++) {
       }

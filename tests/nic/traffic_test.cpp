@@ -18,6 +18,7 @@ class RandomTraffic {
     meet_target();
     std::vector<nic::SendRequest> requests;
     std::vector<u32> lengths;
+    requests.reserve(lanes);
     for (u32 lane = 0; lane < lanes; ++lane) {
       requests.push_back(
           post(lane, &local[Buffer::margin], &remote[Buffer::margin], lengths.emplace_back()));

@@ -11,6 +11,18 @@ std::shared_ptr<dpa::Counter> counter_of(const doca_sync_event* event) {
   return event == nullptr ? nullptr : live(event).counter();
 }
 
+doca_error_t launch_kernel(doca_dpa* context, const doca_sync_event* wait, u64 threshold,
+                           const doca_sync_event* completion, u64 count, bool adds, u32 ranks,
+                           doca_dpa_func_t* kernel, va_list* arguments,
+                           const HostCall& call = SOFTDPA_CALLER) {
+  return guarded(
+      [&] {
+        live(context).launch({{}, counter_of(wait), threshold, counter_of(completion), count, adds},
+                             ranks, kernel, arguments);
+      },
+      call);
+}
+
 }  // namespace
 
 doca_error_t doca_dpa_rpc(doca_dpa* dpa, doca_dpa_func_t* func, uint64_t* retval, ...) {
@@ -30,14 +42,8 @@ doca_error_t doca_dpa_kernel_launch_update_set(doca_dpa* dpa, doca_sync_event* w
                                                doca_dpa_func_t* func, ...) {
   va_list arguments;
   va_start(arguments, func);
-  const doca_error_t result = guarded([&] {
-    live(dpa).launch({.wait = counter_of(wait_event),
-                      .threshold = wait_threshold,
-                      .completion = counter_of(comp_event),
-                      .count = comp_count,
-                      .adds = false},
-                     num_threads, func, &arguments);
-  });
+  const doca_error_t result = launch_kernel(dpa, wait_event, wait_threshold, comp_event, comp_count,
+                                            false, num_threads, func, &arguments);
   va_end(arguments);
   return result;
 }
@@ -48,14 +54,8 @@ doca_error_t doca_dpa_kernel_launch_update_add(doca_dpa* dpa, doca_sync_event* w
                                                doca_dpa_func_t* func, ...) {
   va_list arguments;
   va_start(arguments, func);
-  const doca_error_t result = guarded([&] {
-    live(dpa).launch({.wait = counter_of(wait_event),
-                      .threshold = wait_threshold,
-                      .completion = counter_of(comp_event),
-                      .count = comp_count,
-                      .adds = true},
-                     num_threads, func, &arguments);
-  });
+  const doca_error_t result = launch_kernel(dpa, wait_event, wait_threshold, comp_event, comp_count,
+                                            true, num_threads, func, &arguments);
   va_end(arguments);
   return result;
 }

@@ -1,5 +1,9 @@
 #include <doca_dpa_dev.h>
 
+#ifndef GREETING
+#define GREETING "no greeting was defined\n"
+#endif
+
 struct pair {
   uint32_t first;
   uint64_t second;

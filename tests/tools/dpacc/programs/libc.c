@@ -35,6 +35,7 @@ static void memory_case(char* to, char* from, size_t size) {
   refill();
   mix_place(memmove(to, from, size), area);
   refill();
+  // NOLINTNEXTLINE(bugprone-suspicious-memset-usage): only the low byte may count
   mix_place(memset(to, 0x1a5, size), area);
   mix_place(memchr(from, 0xa5, size), area);
   refill();
