@@ -1,6 +1,8 @@
 #include "base/thread.h"
 
 #include <pthread.h>
+#include <semaphore.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -28,10 +30,21 @@ class AsynchronousSignalsBlocked : Pinned {
 
 std::thread start_service_thread(const char* name, std::function<void()> body) {
   const AsynchronousSignalsBlocked blocked;
-  return std::thread([name, body = std::move(body)] {
+  sem_t started;
+  sem_init(&started, 0, 0);
+  std::thread thread([name, &started, body = std::move(body)] {
     pthread_setname_np(pthread_self(), name);
+    sem_post(&started);
     body();
   });
+  // A thread allocates as it starts, and ASan's allocator does not survive a fork at that moment.
+  // This is no cancellation point, since the new thread points into our frame.
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  TEMP_FAILURE_RETRY(sem_wait(&started));
+  pthread_setcancelstate(cancellation, nullptr);
+  sem_destroy(&started);
+  return thread;
 }
 
 }  // namespace softdpa

@@ -36,8 +36,9 @@ auto verbs_pointer(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
 }
 
 /// The object that derives from a C struct and from Handle. Fails as live() does.
+/// UBSan must let it look at a destroyed one, which is how it finds that out.
 template <class Object, class CType>
-Object& verbs_object(const CType* handle) {
+[[gnu::no_sanitize("vptr")]] Object& verbs_object(const CType* handle) {
   auto* const object = static_cast<Object*>(const_cast<CType*>(handle));
   if (handle == nullptr || !object->handle_is_live()) refuse_handle(handle);
   return *object;

@@ -58,7 +58,8 @@ std::string sanitizer_runtime() {
         return 0;
       },
       &found);
-  return found;
+  // ASan looks for the C++ library once, at the start, and Python would load it only later.
+  return found.empty() ? found : found + " libstdc++.so.6";
 }
 
 class Debian : public testing::Test {
