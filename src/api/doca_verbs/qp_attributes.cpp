@@ -1,5 +1,6 @@
 // What a queue pair is connected with.
 #include "attributes.h"
+#include "doca/verbs/context.h"
 
 using namespace softdpa;
 using doca::VerbsAddress;
