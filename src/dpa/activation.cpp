@@ -98,11 +98,21 @@ bool Activation::set_up_stack() {
 }
 
 void Activation::run_quantum(Aftermath& after) {
+  struct Server final : engine::Services {
+    Server(Activation& activation, Aftermath& aftermath) : self(activation), after(aftermath) {}
+    bool serve() override {
+      self.call_service(after);
+      return !after.is_final() && !after.yielded;
+    }
+    Activation& self;
+    Aftermath& after;
+  } server(*this, after);
+
   const engine::Engine& engine = process_->program().engine();
   const i64 quantum = activity_ == Activity::working ? quantum_ : demoted_quantum;
   while (after.cost < quantum && !after.is_final() && !after.yielded) {
     i64 budget = quantum - after.cost;
-    const Stop stop = engine.run(hart_, process_->memory(), budget);
+    const Stop stop = engine.run(hart_, process_->memory(), budget, &server);
     after.cost = quantum - budget + service_cost;
     handle(stop, after);
   }

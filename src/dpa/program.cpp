@@ -1,5 +1,6 @@
 #include "dpa/program.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/status.h"
@@ -39,6 +40,10 @@ Program::Program(const isa::Image& image, const Machine& machine)
   for (const isa::Function& function : image.functions) {
     functions_.push_back({isa::find_entry_points(elf_, function), function.name});
   }
+  first_stub_ = engine_.code().end();
+  for (const isa::Import& stub : elf_.imports()) {
+    if (engine_.code().contains(stub.address)) first_stub_ = std::min(first_stub_, stub.address);
+  }
   for (const isa::Import& stub : elf_.imports()) {
     const Service service = find_service(stub.name);
     if (service == nullptr) {
@@ -48,13 +53,11 @@ Program::Program(const isa::Image& image, const Machine& machine)
                       image.app_name, image.producer_version, stub.name, version()),
           "run it on the softdpa that built it, or a later one");
     }
-    services_.emplace(stub.address, service);
+    if (!engine_.code().contains(stub.address)) continue;
+    const size_t slot = (stub.address - first_stub_) / 2;
+    services_.resize(std::max(services_.size(), slot + 1));
+    services_[slot] = service;
   }
-}
-
-Service Program::service_at(u64 pc) const {
-  const auto entry = services_.find(pc);
-  return entry == services_.end() ? nullptr : entry->second;
 }
 
 }  // namespace softdpa::dpa

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <vector>
 
 #include "dpa/machine.h"
 #include "dpa/services.h"
@@ -28,14 +28,18 @@ class Program : Pinned {
   /// In the order of the image's.
   const Function& function(size_t index) const { return functions_.at(index); }
   /// The service whose stub is at `pc`, or null.
-  Service service_at(u64 pc) const;
+  Service service_at(u64 pc) const {
+    const u64 slot = (pc - first_stub_) / 2;
+    return slot < services_.size() ? services_[slot] : nullptr;
+  }
 
  private:
   isa::DeviceElf elf_;
   isa::DebugInfo debug_info_;
   engine::Engine engine_;
   std::vector<Function> functions_;
-  std::unordered_map<u64, Service> services_;
+  u64 first_stub_ = 0;
+  std::vector<Service> services_;  ///< For every other byte from there to the last stub.
 };
 
 }  // namespace softdpa::dpa

@@ -15,12 +15,11 @@ Engine::Engine(const isa::DeviceElf& elf, const Environment& environment)
   }
 }
 
-Stop Engine::run(Hart& hart, const Memory& memory, i64& budget) const {
-  constexpr i64 change_cost = 128;
+Stop Engine::run(Hart& hart, const Memory& memory, i64& budget, Services* services) const {
   Stop stop = Stop::budget;
   do {
+    if (translation_ && !translation_->run(hart, memory, budget, services)) return Stop::budget;
     const u64 retired = hart.retired;
-    if (translation_ && translation_->run(hart, memory, budget)) budget -= change_cost;
     stop = translation_ ? step(hart, memory) : interpreter_.run(hart, memory, budget);
     budget -= static_cast<i64>(hart.retired - retired);
   } while (stop == Stop::budget && budget > 0);

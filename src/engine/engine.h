@@ -18,8 +18,9 @@ class Engine {
   const Code& code() const { return code_; }
 
   /// Executes at least one instruction, unless the thread stops, and goes on until `budget` is
-  /// spent. An instruction costs 1, or more if it needs a change of engine.
-  Stop run(Hart& hart, const Memory& memory, i64& budget) const;
+  /// spent. An instruction costs 1, or more if it needs a change of engine or a service.
+  /// Stop::service can come even if `services` is given.
+  Stop run(Hart& hart, const Memory& memory, i64& budget, Services* services = nullptr) const;
   /// Executes exactly one.
   Stop step(Hart& hart, const Memory& memory) const { return interpreter_.run(hart, memory, 1); }
 

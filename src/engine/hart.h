@@ -28,6 +28,20 @@ struct Fault {
   u64 size = 0;
 };
 
+/// What translated code keeps beside the registers, so that one host register reaches all. It means
+/// nothing between runs.
+struct Frame {
+  std::array<Bounds, 2> bounds;  ///< By Access.
+  u64 stack_high;
+  u64 bias;
+  i64 budget;
+  void* run;  ///< The translation's own record of this run.
+  u64 host_stack;
+  u64 host_stack_limit;
+  u64 saved;
+  u64 operand;
+};
+
 /// All the state of a hardware thread. Either engine can take it up at any instruction.
 struct Hart {
   std::array<u64, isa::register_count> x{};
@@ -39,6 +53,7 @@ struct Hart {
   u64 reserved_value = 0;              ///< A store-conditional succeeds if memory still holds this.
   bool stops_at_outer_fences = false;  ///< Its owner caches memory that is outside the arena.
   Fault fault;
+  Frame frame{};
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
 };
@@ -50,6 +65,17 @@ enum class Stop : u8 {
   outer_fence,  ///< The pc is at a fence for which isa::fence_is_outer holds.
   returned,
   fault,
+};
+
+/// Lets a thread's owner serve an ecall without the thread leaving translated code, which would
+/// cost several times as much as most services do.
+class Services {
+ public:
+  /// Does what the owner would do on Stop::service. False gives the thread back, with Stop::budget.
+  virtual bool serve() = 0;
+
+ protected:
+  ~Services() = default;
 };
 
 }  // namespace softdpa::engine

@@ -13,9 +13,9 @@ class Translation {
  public:
   virtual ~Translation() = default;
 
-  /// Runs from the hart's pc, and counts what it executed in the hart. It can overrun the budget,
-  /// up to the next backward jump. False if it cannot be entered there.
-  virtual bool run(Hart& hart, const Memory& memory, i64 budget) const = 0;
+  /// Runs from the hart's pc, if it can be entered there, and counts what it executed in the hart.
+  /// It can overrun the budget, up to the next backward jump. False if `services` ended the run.
+  virtual bool run(Hart& hart, const Memory& memory, i64& budget, Services* services) const = 0;
 };
 
 /// Fails with not_supported if there is no translator for this CPU, or code cannot be made

@@ -49,12 +49,12 @@ void emit_store(Assembler& code, const Xbyak::Address& to, Place value) {
 /// new value and an address; so the operand waits in the frame, and rdx is lent for the address.
 void emit_exchange(Assembler& code, const isa::Instruction& instruction, const Xbyak::Reg64& base) {
   const int size = instruction.info().size;
-  const Place operand = Place::in_frame(offsetof(Frame, operand));
+  const Place operand = Place::in_frame(offsetof(Hart, frame.operand));
   const Xbyak::Address word = bytes_at(r15 + rdx, size);
   const Xbyak::Reg32e old = sized(rax, 8 * size);
   const Xbyak::Reg32e replacement = sized(rcx, 8 * size);
   code.move(operand, code.guest(instruction.rs2));
-  code.mov(Assembler::field(offsetof(Frame, saved_rdx)), rdx);
+  code.mov(Assembler::field(offsetof(Hart, frame.saved)), rdx);
   code.mov(rdx, base);
 
   Xbyak::Label label;
@@ -67,11 +67,11 @@ void emit_exchange(Assembler& code, const isa::Instruction& instruction, const X
     code.cmpxchg(word, replacement);
     code.jne(label);
   } else {
-    const Xbyak::Address reserved = Assembler::field(offsetof(Frame, hart.reserved_address));
+    const Xbyak::Address reserved = Assembler::field(offsetof(Hart, reserved_address));
     code.cmp(rdx, reserved);
     code.mov(reserved, 0);
     code.jne(label);
-    code.mov(rax, Assembler::field(offsetof(Frame, hart.reserved_value)));
+    code.mov(rax, Assembler::field(offsetof(Hart, reserved_value)));
     code.move(Place::in(rcx), operand);
     code.lock();
     code.cmpxchg(word, replacement);
@@ -79,7 +79,7 @@ void emit_exchange(Assembler& code, const isa::Instruction& instruction, const X
     code.setne(al);
     code.movzx(eax, al);
   }
-  code.mov(rdx, Assembler::field(offsetof(Frame, saved_rdx)));
+  code.mov(rdx, Assembler::field(offsetof(Hart, frame.saved)));
   emit_widen(code, instruction.rd, old, size, true);
 }
 
@@ -87,8 +87,8 @@ void emit_reserve(Assembler& code, const isa::Instruction& instruction, const Xb
   const int size = instruction.info().size;
   const Xbyak::Reg32e value = sized(rax, 8 * size);
   code.mov(value, bytes_at(r15 + base, size));
-  code.mov(Assembler::field(offsetof(Frame, hart.reserved_address)), base);
-  code.mov(Assembler::field(offsetof(Frame, hart.reserved_value)), rax);
+  code.mov(Assembler::field(offsetof(Hart, reserved_address)), base);
+  code.mov(Assembler::field(offsetof(Hart, reserved_value)), rax);
   emit_widen(code, instruction.rd, value, size, true);
 }
 
@@ -96,7 +96,7 @@ void emit_reserve(Assembler& code, const isa::Instruction& instruction, const Xb
 
 void emit_bounds_test(Assembler& code, const Xbyak::Reg64& base, Access access,
                       const Xbyak::Label& bailout) {
-  const size_t bounds = offsetof(Frame, bounds) + sizeof(Bounds) * static_cast<size_t>(access);
+  const size_t bounds = offsetof(Hart, frame.bounds) + sizeof(Bounds) * static_cast<size_t>(access);
   code.mov(rax, base);
   code.sub(rax, Assembler::field(bounds + offsetof(Bounds, low)));
   code.cmp(rax, Assembler::field(bounds + offsetof(Bounds, span)));

@@ -341,9 +341,9 @@ class StepEmitter {
   Place with_fixed_registers(Emit emit) {
     code_.move(Place::in(rcx), right_);
     code_.move(Place::in(rax), left_);
-    code_.mov(Assembler::field(offsetof(Frame, saved_rdx)), rdx);
+    code_.mov(Assembler::field(offsetof(Hart, frame.saved)), rdx);
     emit();
-    code_.mov(rdx, Assembler::field(offsetof(Frame, saved_rdx)));
+    code_.mov(rdx, Assembler::field(offsetof(Hart, frame.saved)));
     return Place::in(rax);
   }
 

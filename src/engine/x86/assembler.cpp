@@ -16,7 +16,7 @@ Xbyak::Reg64 slot_register(size_t slot) {
 }
 
 size_t home_of(u8 guest) {
-  return offsetof(Frame, hart.x) + sizeof(u64) * guest;
+  return offsetof(Hart, x) + sizeof(u64) * guest;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The conventions of translated code on x86-64.
 //
-//   rbp  the Frame, and through it the guest registers that no host register holds
+//   rbp  the Hart, and through it the guest registers that no host register holds
 //   r15  Memory::bias()
 //   r14  the instructions left in the budget
 //   rax, rcx  scratch, dead between guest instructions
@@ -19,19 +19,6 @@
 #include "engine/register_map.h"
 
 namespace softdpa::engine::x86 {
-
-/// What translated code works on. The hart is copied in and out, so that one register reaches all.
-struct Frame {
-  Hart hart;
-  std::array<Bounds, 2> bounds;  ///< By Access.
-  u64 stack_high;
-  u64 bias;
-  i64 budget;
-  u64 entry_rsp;
-  u64 lowest_rsp;
-  u64 saved_rdx;
-  u64 operand;
-};
 
 /// Where a value is. Unlike Xbyak's operands it can be copied, and used at either width.
 class Place {
@@ -75,7 +62,7 @@ inline Xbyak::Reg32e sized(const Xbyak::Reg64& reg, int bits) {
 
 class Assembler : public Xbyak::CodeGenerator {
  public:
-  /// rbp points this far into the Frame, so that all guest registers are within a short offset.
+  /// rbp points this far into the Hart, so that all guest registers are within a short offset.
   static constexpr int frame_bias = 128;
   static constexpr size_t guest_slots = 10;
 

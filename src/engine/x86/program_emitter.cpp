@@ -22,11 +22,12 @@ constexpr u32 return_stack_bytes = 8 * KiB + 64;
 }  // namespace
 
 ProgramEmitter::ProgramEmitter(Assembler& code, const isa::DeviceElf& elf, const FlowGraph& graph,
-                               std::span<const u8*> entries)
+                               std::span<const u8*> entries, EcallHandler on_ecall)
     : code_(code),
       elf_(elf),
       graph_(graph),
       entries_(entries),
+      on_ecall_(on_ecall),
       maps_(choose_register_maps(graph, Assembler::guest_slots)),
       block_labels_(graph.blocks().size()),
       region_exits_(graph.regions()) {}
@@ -34,6 +35,7 @@ ProgramEmitter::ProgramEmitter(Assembler& code, const isa::DeviceElf& elf, const
 Trampoline ProgramEmitter::emit() {
   const auto trampoline = code_.getCurr<Trampoline>();
   emit_trampoline();
+  emit_service_call();
   for (size_t index = 0; index < graph_.blocks().size(); ++index) emit_block(index);
 
   // Entries from outside arrive under region 0's map.
@@ -62,11 +64,11 @@ void ProgramEmitter::emit_trampoline() {
   for (const Xbyak::Reg64& reg : preserved) code_.push(reg);
   code_.lea(rbp, ptr[rdi + Assembler::frame_bias]);
   code_.mov(rcx, rsi);
-  code_.mov(r15, Assembler::field(offsetof(Frame, bias)));
-  code_.mov(r14, Assembler::field(offsetof(Frame, budget)));
-  code_.mov(Assembler::field(offsetof(Frame, entry_rsp)), rsp);
+  code_.mov(r15, Assembler::field(offsetof(Hart, frame.bias)));
+  code_.mov(r14, Assembler::field(offsetof(Hart, frame.budget)));
+  code_.mov(Assembler::field(offsetof(Hart, frame.host_stack)), rsp);
   code_.lea(rax, ptr[rsp - return_stack_bytes]);
-  code_.mov(Assembler::field(offsetof(Frame, lowest_rsp)), rax);
+  code_.mov(Assembler::field(offsetof(Hart, frame.host_stack_limit)), rax);
   enter_region(0);
   code_.load_guest_registers();
 
@@ -84,10 +86,30 @@ void ProgramEmitter::emit_trampoline() {
     code_.jmp(leave_, near);
   }
   code_.L(leave_);
-  code_.mov(Assembler::field(offsetof(Frame, hart.pc)), rax);
-  code_.mov(Assembler::field(offsetof(Frame, budget)), r14);
-  code_.mov(rsp, Assembler::field(offsetof(Frame, entry_rsp)));
+  code_.mov(Assembler::field(offsetof(Hart, pc)), rax);
+  code_.mov(Assembler::field(offsetof(Hart, frame.budget)), r14);
+  code_.mov(rsp, Assembler::field(offsetof(Hart, frame.host_stack)));
   for (size_t index = preserved.size(); index-- > 0;) code_.pop(preserved[index]);
+  code_.ret();
+}
+
+// A subroutine, called under region 0's map with the ecall's pc in rax. Its return address is what
+// aligns the host's stack.
+void ProgramEmitter::emit_service_call() {
+  enter_region(0);
+  code_.L(serve_);
+  code_.store_guest_registers();
+  code_.mov(Assembler::field(offsetof(Hart, pc)), rax);
+  code_.inc(r14);  // The service counts its ecall, if it finishes.
+  code_.mov(Assembler::field(offsetof(Hart, frame.budget)), r14);
+  code_.lea(rdi, ptr[rbp - Assembler::frame_bias]);
+  code_.mov(rax, reinterpret_cast<u64>(on_ecall_));
+  code_.call(rax);
+  code_.mov(r14, Assembler::field(offsetof(Hart, frame.budget)));
+  code_.test(al, al);
+  code_.mov(rax, Assembler::field(offsetof(Hart, pc)));
+  code_.jz(leave_, near);
+  code_.load_guest_registers();
   code_.ret();
 }
 
@@ -120,6 +142,7 @@ void ProgramEmitter::emit_block(size_t index) {
 }
 
 void ProgramEmitter::emit_instruction(const Located& instruction, const InstructionPlan& plan) {
+  if (instruction.opcode == isa::Opcode::ecall) return emit_ecall(instruction);
   if (instruction.is_interpreted()) return code_.jmp(bailout(), near);
   switch (instruction.info().kind) {
     case isa::Kind::compute:
@@ -154,14 +177,21 @@ void ProgramEmitter::emit_stack_change(const Located& instruction, const Instruc
   }
   const bool is_step = instruction.opcode == isa::Opcode::addi && instruction.rs1 == isa::sp;
   if (!is_step || instruction.imm < 0) {
-    code_.cmp(rax, Assembler::field(offsetof(Frame, hart.stack_low)));
+    code_.cmp(rax, Assembler::field(offsetof(Hart, stack_low)));
     code_.jb(bailout(), near);
   }
   if (!is_step || instruction.imm > 0) {
-    code_.cmp(rax, Assembler::field(offsetof(Frame, stack_high)));
+    code_.cmp(rax, Assembler::field(offsetof(Hart, frame.stack_high)));
     code_.ja(bailout(), near);
   }
   code_.move(code_.guest(isa::sp), Place::in(rax));
+}
+
+void ProgramEmitter::emit_ecall(const Located& ecall) {
+  switch_to_region(0);
+  code_.mov(rax, ecall.pc);
+  code_.call(serve_);
+  emit_goto(ecall.next());
 }
 
 void ProgramEmitter::emit_conditional(const Located& branch) {
@@ -208,7 +238,7 @@ void ProgramEmitter::emit_indirect_jump(const Located& jump) {
 }
 
 void ProgramEmitter::emit_call(const Located& call, const std::function<void()>& emit_host_call) {
-  code_.cmp(rsp, Assembler::field(offsetof(Frame, lowest_rsp)));
+  code_.cmp(rsp, Assembler::field(offsetof(Hart, frame.host_stack_limit)));
   code_.jb(bailout(), near);
   code_.mov(rax, call.next());
   code_.move(code_.guest(isa::ra), Place::in(rax));

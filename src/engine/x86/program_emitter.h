@@ -10,7 +10,9 @@
 namespace softdpa::engine::x86 {
 
 /// Runs translated code from `entry` until it returns the thread.
-using Trampoline = void (*)(Frame* frame, const u8* entry);
+using Trampoline = void (*)(Hart* hart, const u8* entry);
+/// Called with the hart exact, at an ecall. True to go on after it, false to return the thread.
+using EcallHandler = bool (*)(Hart* hart) noexcept;
 
 /// Emits a program's control flow: its blocks, the edges between them, and the ways in and out.
 class ProgramEmitter {
@@ -18,15 +20,17 @@ class ProgramEmitter {
   /// `entries` has a slot for each of the code's. emit() fills in those where a block starts, and
   /// the emitted code looks up indirect jumps there.
   ProgramEmitter(Assembler& code, const isa::DeviceElf& elf, const FlowGraph& graph,
-                 std::span<const u8*> entries);
+                 std::span<const u8*> entries, EcallHandler on_ecall);
 
   Trampoline emit();
 
  private:
   void emit_trampoline();
+  void emit_service_call();
   void emit_block(size_t index);
   void emit_instruction(const Located& instruction, const InstructionPlan& plan);
   void emit_stack_change(const Located& instruction, const InstructionPlan& plan);
+  void emit_ecall(const Located& ecall);
   void emit_conditional(const Located& branch);
   void emit_jump(const Located& jump);
   void emit_indirect_jump(const Located& jump);
@@ -57,10 +61,12 @@ class ProgramEmitter {
   const isa::DeviceElf& elf_;
   const FlowGraph& graph_;
   const std::span<const u8*> entries_;
+  const EcallHandler on_ecall_;
   const std::vector<RegisterMap> maps_;
   std::vector<Xbyak::Label> block_labels_;
   std::vector<Xbyak::Label> region_exits_;
   std::deque<Deferred> deferred_;
+  Xbyak::Label serve_;
   Xbyak::Label leave_;
 
   // Where the emitter stands.

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <exception>
+
 #include "base/status.h"
 #include "engine/x86/program_emitter.h"
 
@@ -34,6 +36,36 @@ class CodeBuffer : Pinned {
   void* start_;
 };
 
+/// In instructions.
+constexpr i64 entry_cost = 64;
+constexpr i64 service_cost = 128;
+
+struct Run {
+  Services* services;
+  i64 counted_budget;  ///< What was spent above this is in the hart's count.
+  bool goes_on = true;
+  std::exception_ptr error;  ///< Translated code has no unwind tables, so it travels here.
+};
+
+void count_spent(Hart& hart, Run& run, i64 extra_cost) {
+  hart.retired += run.counted_budget - hart.frame.budget;
+  run.counted_budget = hart.frame.budget -= extra_cost;
+}
+
+bool serve_ecall(Hart* hart) noexcept {
+  Run& run = *static_cast<Run*>(hart->frame.run);
+  if (run.services == nullptr) return false;
+  count_spent(*hart, run, service_cost);
+  const u64 next = hart->pc + 4;
+  try {
+    run.goes_on = run.services->serve() && hart->pc == next;
+  } catch (...) {
+    run.error = std::current_exception();
+    run.goes_on = false;
+  }
+  return run.goes_on;
+}
+
 class HostCode final : public Translation {
  public:
   HostCode(const isa::DeviceElf& elf, const Code& code)
@@ -42,23 +74,26 @@ class HostCode final : public Translation {
         buffer_(64 * KiB + max_bytes_per_slot * code_.slots()) {
     const FlowGraph graph(elf, code);
     Assembler assembler(buffer_.start(), buffer_.size());
-    trampoline_ = ProgramEmitter(assembler, elf, graph, entries_).emit();
+    trampoline_ = ProgramEmitter(assembler, elf, graph, entries_, serve_ecall).emit();
     buffer_.make_executable();
   }
 
-  bool run(Hart& hart, const Memory& memory, i64 budget) const override {
-    if (!code_.contains(hart.pc) || !hart.on_own_stack()) return false;
+  bool run(Hart& hart, const Memory& memory, i64& budget, Services* services) const override {
+    if (!code_.contains(hart.pc) || !hart.on_own_stack()) return true;
     const u8* const entry = entries_[Code::slot_of(hart.pc)];
-    if (entry == nullptr) return false;
-    Frame frame{hart,
-                {memory.bounds(Access::read), memory.bounds(Access::write)},
-                hart.stack_low + isa::stack_bytes,
-                memory.bias(),
-                budget};
-    trampoline_(&frame, entry);
-    hart = frame.hart;
-    hart.retired += budget - frame.budget;
-    return true;
+    if (entry == nullptr) return true;
+    Run run{services, budget};
+    hart.frame = {{memory.bounds(Access::read), memory.bounds(Access::write)},
+                  hart.stack_low + isa::stack_bytes,
+                  memory.bias(),
+                  budget,
+                  &run};
+    trampoline_(&hart, entry);
+    count_spent(hart, run, entry_cost);
+    budget = hart.frame.budget;
+    hart.frame.run = nullptr;
+    if (run.error) std::rethrow_exception(run.error);
+    return run.goes_on;
   }
 
  private:
