@@ -16,7 +16,7 @@ port=18515
 pair() {
   "$@" -p $port >/dev/null 2>&1 &
   until grep -qs ":$(printf %04X $port) 0*:0000 0A" /proc/net/tcp{,6}; do
-    kill -0 $!
+    kill -0 $! || exit
     sleep 0.02
   done
   "$@" -p $port 127.0.0.1 2>/dev/null
