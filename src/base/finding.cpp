@@ -22,8 +22,10 @@ std::string_view name_of(Rule rule) {
   return rule_rows[static_cast<size_t>(rule)].name;
 }
 
-Level level_of(Rule rule) {
-  return rule_rows[static_cast<size_t>(rule)].level;
+Level level_of(Rule rule, bool strict) {
+  const Level level = rule_rows[static_cast<size_t>(rule)].level;
+  const bool is_limit = rule == Rule::watchdog || rule == Rule::rpc_timeout;
+  return strict && (level == Level::warning || is_limit) ? Level::error : level;
 }
 
 std::string_view name_of(Level level) {

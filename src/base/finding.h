@@ -20,7 +20,8 @@ enum class Rule {
 
 std::string_view name_of(Rule rule);
 std::string_view name_of(Level level);
-Level level_of(Rule rule);
+/// With `strict`, warnings are errors, and so is going beyond the card's time limits.
+Level level_of(Rule rule, bool strict = false);
 
 /// A place in source code. Without debug information, `file` is empty and `line` is 0.
 struct SourceFrame {
@@ -55,6 +56,9 @@ class FindingSink {
   virtual ~FindingSink() = default;
   /// Safe from any thread. Never calls back into a layer, so the caller may hold locks.
   virtual void raise(const Finding& finding) = 0;
+  /// Adds to a figure in the run's summary, which shows it as "`what`: N". Safe as raise() is. A
+  /// run keeps 64 figures, each with a name of up to 110 bytes.
+  virtual void count(std::string_view /*what*/, u64 /*amount*/) {}
 };
 
 }  // namespace softdpa

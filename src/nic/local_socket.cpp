@@ -7,7 +7,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,24 +20,6 @@ namespace softdpa::nic {
 namespace {
 
 constexpr int size_seals = F_SEAL_SHRINK | F_SEAL_GROW;
-constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
-
-Fd new_local_socket() {
-  return Fd::checked(socket(AF_UNIX, SOCK_SEQPACKET | socket_flags, 0), "cannot make a socket");
-}
-
-sockaddr_un local_address(const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
-  return address;
-}
-
-bool is_our_user(const Fd& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == geteuid();
-}
 
 /// A version number with two descriptors.
 struct GreetingMessage : Pinned {
@@ -50,31 +31,6 @@ struct GreetingMessage : Pinned {
 };
 
 }  // namespace
-
-Fd listen_at(const std::string& path) {
-  Fd listener = new_local_socket();
-  const sockaddr_un address = local_address(path);
-  unlink(path.c_str());
-  if (bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
-    fail_errno("cannot listen in SOFTDPA_HOME");
-  }
-  return listener;
-}
-
-Fd connect_to(const std::string& path) {
-  Fd socket = new_local_socket();
-  const sockaddr_un address = local_address(path);
-  const bool connected = syscall(SYS_connect, socket.get(), &address, sizeof address) == 0;
-  return connected && is_our_user(socket) ? std::move(socket) : Fd();
-}
-
-Fd accept_from(const Fd& listener) {
-  for (;;) {
-    Fd socket(syscall(SYS_accept4, listener.get(), nullptr, nullptr, socket_flags));
-    if (!socket || is_our_user(socket)) return socket;
-  }
-}
 
 bool send_greeting(const Fd& socket, const Greeting& greeting) {
   GreetingMessage message;

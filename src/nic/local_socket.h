@@ -8,7 +8,7 @@
 #include <string>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/unix_socket.h"
 
 namespace softdpa::nic {
 
@@ -18,12 +18,6 @@ struct Greeting {
   Fd memory;
   Fd bell;
 };
-
-/// Replaces whatever was at `path`.
-Fd listen_at(const std::string& path);
-/// These two give nothing unless the other end is a process of our own user.
-Fd connect_to(const std::string& path);
-Fd accept_from(const Fd& listener);
 
 bool send_greeting(const Fd& socket, const Greeting& greeting);
 std::optional<Greeting> receive_greeting(const Fd& socket);
