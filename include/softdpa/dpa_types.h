@@ -19,10 +19,12 @@ typedef uint64_t doca_dpa_dev_completion_t;
 typedef uint64_t doca_dpa_dev_hash_table_t;
 typedef uint64_t doca_dpa_dev_notification_completion_t;
 typedef uint64_t doca_dpa_dev_rdma_t;
+typedef uint64_t doca_dpa_dev_rdmi_connection_t;
 typedef uint64_t doca_dpa_dev_sync_event_t;
 typedef uint64_t doca_dpa_dev_sync_event_remote_net_t;
 typedef uint64_t doca_dpa_dev_verbs_qp_t;
 typedef uint64_t doca_dpa_dev_verbs_srq_t;
+typedef uint64_t doca_rdmi_dev_poster_t;
 
 /* An mmap's handle is its memory key, so it also serves as an lkey or an rkey. */
 typedef uint32_t doca_dpa_dev_mmap_t;

@@ -70,9 +70,13 @@ void CompletionQueue::resize(Place ring, u32 size, u32 consumer) {
 }
 
 bool CompletionQueue::push(Core& core, Cqe& entry) {
-  if (broken_) return false;
   if (!entry.failed())
     entry.timestamp = (config_.timestamps ? core.read_clock() : core.now()).count();
+  return append(core, entry);
+}
+
+bool CompletionQueue::append(Core& core, const Cqe& entry) {
+  if (broken_) return false;
   const bool stored =
       config_.size == 0
           ? config_.sink->take(entry)
@@ -87,6 +91,13 @@ bool CompletionQueue::push(Core& core, Cqe& entry) {
   if (solicited) solicited_end_ = produced_;
   if (armed_ >= (solicited ? Armed::for_solicited : Armed::for_any)) fire();
   return true;
+}
+
+u32 CompletionQueue::room() const {
+  const std::optional<u32> freed = read_counter(config_.doorbell);
+  if (broken_ || !freed) return 0;
+  if (config_.ignore_overrun) return config_.size;
+  return config_.size - std::min<u32>((produced_ - *freed) & consumer_mask, config_.size);
 }
 
 bool CompletionQueue::has_room(Core& core) {

@@ -53,6 +53,10 @@ class CompletionQueue : Pinned {
 
   /// Returns false if the queue is broken.
   bool push(Core& core, Cqe& entry);
+  /// The same, but it keeps the entry's timestamp.
+  bool append(Core& core, const Cqe& entry);
+  /// Entries that a ring can still take.
+  u32 room() const;
   u64 produced() const { return produced_; }
 
  private:

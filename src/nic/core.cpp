@@ -77,6 +77,7 @@ QpContext* Core::find(u32 number) const {
   receive(activity);
   if (alarm_due) ring_alarms();
   if (!stalled_.empty() || !watched_.empty()) resume();
+  for (Feeder* const feeder : feeders) activity.cost += feeder->feed(*this);
   for (u32 turns = ready_.size(), cost = 0; turns != 0 && cost < 2 * batch_cost; --turns) {
     QpContext* const qp = find(ready_.front());
     ready_.pop();
@@ -184,6 +185,7 @@ Nanoseconds Core::next_alarm() const {
   Nanoseconds next = alarms_.empty() ? roce::never : alarms_.top().first;
   if (impairment_) next = std::min(next, impairment_->next_due());
   if (!watched_.empty() || cm.has_retries()) next = std::min(next, now_ + recheck_interval);
+  for (const Feeder* const feeder : feeders) next = std::min(next, feeder->next_look(now_));
   return next;
 }
 
@@ -205,6 +207,9 @@ bool Core::has_work() {
       qp->peer_died = qp->path.link != nullptr && qp->path.link->is_dead();
       if (!qp->peer_died) continue;
       qp->sender.peer_died();
+      // Requests in flight fail by themselves, and say why.
+      if (qp->attributes.ends_with_peer && qp->state() != QpState::error && qp->sender.is_drained())
+        qp->fail(Event::qp_fatal);
       schedule(*qp);
     }
   }

@@ -10,6 +10,7 @@
 #include "card/card.h"
 #include "nic/capture.h"
 #include "nic/cm_exchange.h"
+#include "nic/feeder.h"
 #include "nic/impairment.h"
 #include "nic/key_table.h"
 #include "nic/local_links.h"
@@ -42,7 +43,7 @@ class Core : Pinned {
   /// Whether step() is sure to do nothing.
   bool is_idle() const {
     return !links.has_input() && ready_.empty() && stalled_.empty() && !links.has_news() &&
-           watched_.empty() && !cm.has_retries() && !impairment_ &&
+           watched_.empty() && feeders.empty() && !cm.has_retries() && !impairment_ &&
            (alarms_.empty() || alarms_.top().first > now_);
   }
   /// When step() must run even if nothing else happens.
@@ -81,6 +82,7 @@ class Core : Pinned {
   LocalLinks links;
   CmExchange cm;
   std::unordered_map<u32, CompletionQueue*> completion_queues;
+  std::vector<Feeder*> feeders;
   Pacer* pacer = nullptr;
 
  private:

@@ -51,6 +51,10 @@ u32 HostCq::take(std::span<Completion> into) {
   for (; count < into.size(); ++count, ++consumer_) {
     const Cqe* const entry = completion_at(ring_, consumer_);
     if (entry == nullptr) break;
+    if (entry->signature == foreign) [[unlikely]] {
+      into[count] = {entry->wqe_counter, *entry};
+      continue;
+    }
     if (last_qp_ == nullptr || last_qp_->number() != entry->qp()) last_qp_ = qps_.at(entry->qp());
     into[count] = {last_qp_->complete(*entry), *entry};
   }
@@ -85,7 +89,7 @@ void HostCq::purge(HostQp& qp, bool detach) {
   u32 kept = end;
   for (u32 index = end; index-- != consumer_;) {
     const Cqe entry = ring_[index % size()];
-    if (entry.qp() == qp.number()) {
+    if (entry.qp() == qp.number() && entry.signature != foreign) {
       qp.complete(entry);
       continue;
     }

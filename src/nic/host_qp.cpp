@@ -33,9 +33,7 @@ CompletionQueue* queue_of(HostCq* cq) {
 HostQp::HostQp(const ProtectionDomain& domain, const HostQpConfig& config)
     : nic_(*domain.nic), config_(config), receives_(config.shared_receives) {
   QpCapacity& capacity = config_.capacity;
-  const u32 blocks = size_send_queue(config.service, capacity);
-  ring_.resize(size_t{blocks} * block_size);
-  posted_.resize(blocks);
+  const u32 blocks = make_send_ring();
   if (receives_ == nullptr && config.receive_cq != nullptr) {
     receives_ =
         &own_receives_.emplace(domain, capacity.receives, capacity.receive_sges, nullptr, false);
@@ -43,24 +41,43 @@ HostQp::HostQp(const ProtectionDomain& domain, const HostQpConfig& config)
   capacity.receives = own_receives_ ? own_receives_->depth() : 0;
   capacity.receive_sges = own_receives_ ? std::min(own_receives_->max_sges(), max_sges) : 0;
 
-  queue_.emplace(domain, QpConfig{.service = config.service,
-                                  .send_ring = Place::of(ring_.data()),
-                                  .send_blocks = blocks,
-                                  .send_cq = queue_of(config.send_cq),
-                                  .receives = receives_ == nullptr ? nullptr : &receives_->queue(),
-                                  .shared_receives = config.shared_receives != nullptr,
-                                  .receive_cq = queue_of(config.receive_cq),
-                                  .user_index = config.user_index,
-                                  .events = config.events});
+  queue_ = &own_queue_.emplace(
+      domain, QpConfig{.service = config.service,
+                       .send_ring = Place::of(ring_.data()),
+                       .send_blocks = blocks,
+                       .send_cq = queue_of(config.send_cq),
+                       .receives = receives_ == nullptr ? nullptr : &receives_->queue(),
+                       .shared_receives = config.shared_receives != nullptr,
+                       .receive_cq = queue_of(config.receive_cq),
+                       .user_index = config.user_index,
+                       .events = config.events});
   number_ = queue_->number();
   for (HostCq* const cq : {config.send_cq, config.receive_cq}) {
     if (cq != nullptr) cq->attach(*this);
   }
 }
 
+HostQp::HostQp(Nic& nic, QueuePair& lent, const QpCapacity& capacity, HostCq& send_cq)
+    : nic_(nic),
+      config_{.capacity = capacity, .send_cq = &send_cq},
+      receives_(nullptr),
+      queue_(&lent),
+      number_(lent.number()) {
+  const u32 blocks = make_send_ring();
+  lent.set_sends(Place::of(ring_.data()), blocks, send_cq.queue());
+  send_cq.attach(*this);
+}
+
 HostQp::~HostQp() {
-  queue_.reset();
+  own_queue_ ? own_queue_.reset() : queue_->drop_sends();
   purge(true);
+}
+
+u32 HostQp::make_send_ring() {
+  const u32 blocks = size_send_queue(config_.service, config_.capacity);
+  ring_.resize(size_t{blocks} * block_size);
+  posted_.resize(blocks);
+  return blocks;
 }
 
 void HostQp::purge(bool detach) {

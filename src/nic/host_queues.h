@@ -19,6 +19,9 @@ struct Completion {
 
 class HostCq : Pinned {
  public:
+  /// As an entry's signature: no HostQp posted its request, and its id is its WQE counter.
+  static constexpr u8 foreign = 0xff;
+
   /// The size is rounded up to a power of two. The ring and the doorbell in `config` are ignored.
   HostCq(Nic& nic, const CqConfig& config);
 
@@ -113,6 +116,8 @@ struct HostQpConfig {
 class HostQp : Pinned {
  public:
   HostQp(const ProtectionDomain& domain, const HostQpConfig& config);
+  /// Only the send queue, of a queue pair that stays its owner's. Fails as QueuePair::set_sends().
+  HostQp(Nic& nic, QueuePair& lent, const QpCapacity& capacity, HostCq& send_cq);
   ~HostQp();
 
   u32 number() const { return number_; }
@@ -157,6 +162,7 @@ class HostQp : Pinned {
   };
 
   u64 complete(const Cqe& entry);
+  u32 make_send_ring();
   void purge(bool detach);
 
   Nic& nic_;
@@ -169,7 +175,8 @@ class HostQp : Pinned {
   std::atomic<u32> completed_ = 0;
   std::optional<HostRq> own_receives_;
   HostRq* receives_;
-  std::optional<QueuePair> queue_;
+  std::optional<QueuePair> own_queue_;
+  QueuePair* queue_;
   u32 number_;
 };
 

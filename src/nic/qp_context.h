@@ -36,8 +36,8 @@ class QpContext : Pinned {
   Refusal why_silent() const;
 
   Core& core;
-  const ProtectionDomain domain;
-  const QpConfig config;
+  ProtectionDomain domain;
+  QpConfig config;
   QueuePair::Shared& shared;
   const HostCall made_at = current_host_call();
   u32 number = 0;

@@ -112,6 +112,35 @@ Status QueuePair::ring(u16 producer, Payload payload) {
   return Status::ok;
 }
 
+u32 QueuePair::ring(Core& core, u16 producer) {
+  context_->sender.fetch(producer, Payload::when_sent);
+  return core.transmit(*context_);
+}
+
+void QueuePair::set_sends(Place ring, u32 blocks, CompletionQueue& cq) {
+  const Nic::Control lock(nic_);
+  if (const u32 pending = context_->sender.pending(); pending != 0)
+    fail(Status::in_use, "QP {:#x} has {} earlier requests that are unfinished", number_, pending);
+  context_->sender.rewind();
+  context_->config.send_ring = ring;
+  context_->config.send_blocks = blocks;
+  context_->config.send_cq = &cq;
+}
+
+void QueuePair::drop_sends() {
+  const Nic::Lock lock(nic_);
+  context_->config.send_blocks = 0;
+  context_->config.send_cq = nullptr;
+}
+
+void QueuePair::set_receives(const ProtectionDomain& domain, ReceiveQueue* receives,
+                             CompletionQueue* cq) {
+  const Nic::Lock lock(nic_);
+  context_->domain = domain;
+  context_->config.receives = receives;
+  context_->config.receive_cq = cq;
+}
+
 void QueuePair::flush_receives() {
   const Nic::Lock core(nic_);
   if (core.inherited() || state() != QpState::error) return;

@@ -57,6 +57,8 @@ struct QpAttributes {
   u8 fetches = 16;
   /// Retries do not run out before this long has passed with no progress.
   Nanoseconds patience{0};
+  /// It enters the error state when the peer's process ends, even with nothing in flight.
+  bool ends_with_peer = false;
 
   bool report_drained = false;  ///< On the way to draining.
 };
@@ -96,11 +98,22 @@ class QueuePair : Pinned {
   /// without waiting. The entries are copied, so their blocks may be written again at once. Before
   /// ready_to_send they are held. Returns bad_state, having done nothing, in reset or after a fork.
   Status ring(u16 producer, Payload payload = Payload::when_sent);
+  /// The same for a Feeder, which has the lock. Returns what it cost.
+  u32 ring(Core& core, u16 producer);
   /// To be called after posting receives. In the error state it flushes them; otherwise it is free.
   void receives_posted() {
     std::atomic_thread_fence(std::memory_order_seq_cst);
     if (state() == QpState::error) flush_receives();
   }
+
+  // For an owner that must connect a queue pair before it knows what the queues will be.
+
+  /// The ring counts from 0. Fails with in_use while requests of an earlier one are unfinished.
+  void set_sends(Place ring, u32 blocks, CompletionQueue& cq);
+  /// What was rung goes on, with no completions.
+  void drop_sends();
+  /// Only in reset, or while it has no receive queue.
+  void set_receives(const ProtectionDomain& domain, ReceiveQueue* receives, CompletionQueue* cq);
 
   /// Blocks whose work is over, whether or not they asked for a completion. It takes no lock.
   u32 finished_blocks() const { return shared_.finished_blocks.load(std::memory_order_acquire); }

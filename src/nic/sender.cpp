@@ -255,6 +255,7 @@ void Sender::retire(Syndrome syndrome) {
   std::atomic<u32>& blocks = qp_.shared.finished_blocks;
   blocks.store(blocks.load(std::memory_order_relaxed) + work.blocks, std::memory_order_release);
   if (syndrome == Syndrome::none && (work.flags & wqe_flag::signaled) == 0) return;
+  if (qp_.config.send_cq == nullptr) return;
 
   Cqe entry{.length = work.request.length,
             .opcode_and_qp = u32{static_cast<u8>(work.opcode)} << 24 | qp_.number,
@@ -272,8 +273,12 @@ void Sender::retire(Syndrome syndrome) {
 void Sender::reset() {
   requester_.stop();
   works_ = {};
-  fetched_ = 0;
   barriers_ = captured_ = 0;
+  rewind();
+}
+
+void Sender::rewind() {
+  fetched_ = 0;
   qp_.shared.finished_blocks = 0;
 }
 

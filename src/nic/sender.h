@@ -28,6 +28,8 @@ class Sender final : roce::Requester::Owner {
   /// Completes everything as flushed.
   void flush();
   void reset();
+  /// With nothing pending, counts blocks from 0 again.
+  void rewind();
 
   u32 pending() const { return works_.size(); }
   u64 finished() const { return finished_; }

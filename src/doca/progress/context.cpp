@@ -50,7 +50,7 @@ Status Context::start() {
   if (state_ != DOCA_CTX_STATE_IDLE) {
     fail(Status::bad_state, "the {} is already {}", kind_, context_state_names[state_]);
   }
-  if (engine_ == nullptr && dpa_ == nullptr) {
+  if (engine_ == nullptr && dpa_ == nullptr && has_tasks()) {
     fail(Status::not_connected, "the {} has no progress engine; call doca_pe_connect_ctx first",
          kind_);
   }
@@ -60,6 +60,7 @@ Status Context::start() {
 }
 
 Status Context::stop() {
+  if (!has_tasks()) require_running();
   if (state_ == DOCA_CTX_STATE_IDLE) return Status::ok;
   if (state_ != DOCA_CTX_STATE_STOPPING) on_stop();
   if (has_nothing_left()) {

@@ -76,6 +76,8 @@ class Context : public doca_ctx {
   /// The program is about to sleep, after one more poll(): new work must lead to wake().
   virtual void arm() {}
   virtual bool can_run_on_dpa() const { return false; }
+  /// One that has no tasks starts with no progress engine, and refuses a stop when it is idle.
+  virtual bool has_tasks() const { return true; }
 
   /// These two take effect in their turn among the callbacks. Safe from any thread.
   void become_running();

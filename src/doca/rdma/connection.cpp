@@ -1,8 +1,5 @@
 #include "doca/rdma/connection.h"
 
-#include <algorithm>
-#include <bit>
-
 #include "doca/memory/mmap.h"
 #include "doca/rdma/endpoint_blob.h"
 #include "doca/rdma/rdma.h"
@@ -35,22 +32,13 @@ void RdmaConnection::expect(Stage stage) const {
 }
 
 std::span<const u8> RdmaConnection::describe() {
-  const RdmaProperties& properties = rdma_.properties();
-
-  softdpa_conn_info self{{}, qp_->number(), first_psn_, bytes_of(properties.mtu), 0};
-  std::ranges::copy(rdma_.gid(), self.gid);
-  return description_ = pack_endpoint(self);
+  self_ = describe_endpoint(*qp_, rdma_.gid(), bytes_of(rdma_.properties().mtu));
+  return description_ = pack_endpoint(self_);
 }
 
 void RdmaConnection::connect(std::span<const u8> peer_description) {
   expect(Stage::exported);
-  const softdpa_conn_info peer = unpack_endpoint(peer_description);
-  const u32 mtu = std::min(peer.mtu_bytes, bytes_of(rdma_.properties().mtu));
-  connect_queue_pair({.route = {rdma_.gid(), std::to_array(peer.gid)},
-                      .peer_qp = peer.qpn,
-                      .receive_psn = peer.psn,
-                      .log_mtu = static_cast<u8>(std::countr_zero(mtu)),
-                      .send_psn = first_psn_});
+  connect_queue_pair(attributes_between(self_, unpack_endpoint(peer_description)));
   stage_ = Stage::established;
 }
 

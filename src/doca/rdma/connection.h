@@ -1,5 +1,7 @@
 #pragma once
 
+#include <softdpa_conn_info.h>
+
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -71,9 +73,7 @@ class RdmaConnection final : public doca_rdma_connection,
   const u32 id_;
   nic::QueuePair* qp_;  ///< Null once it is lost or has ended.
   Stage stage_ = Stage::exported;
-  /// QP numbers are used again, and a packet of an earlier connection should not fit this one.
-  const u32 first_psn_ =
-      std::chrono::steady_clock::now().time_since_epoch().count() & roce::psn_mask;
+  softdpa_conn_info self_{};  ///< As it was exported.
   std::vector<u8> description_;
   std::shared_ptr<nic::CmId> cm_;
   std::optional<RdmaAddress> peer_address_;

@@ -9,6 +9,7 @@ struct ibv_context;
 struct ibv_pd;
 
 namespace softdpa::doca {
+struct RdmiFamily;
 class VerbsContext;
 class VerbsPd;
 }  // namespace softdpa::doca
@@ -34,7 +35,20 @@ class VerbsContext final : public doca_verbs_context {
     delete this;
   }
 
+  /// Null if it has none.
+  VerbsPd* oldest_domain() {
+    const std::lock_guard lock(mutex_);
+    return domains_.empty() ? nullptr : domains_.front();
+  }
+
+  /// What its RDMI objects share, while there are any.
+  std::weak_ptr<RdmiFamily> rdmi;
+
  private:
+  friend class VerbsPd;
+
+  std::mutex mutex_;
+  std::vector<VerbsPd*> domains_;
   nic::Nic& nic_;
   const card::Function& function_;
   std::shared_ptr<ibv_context> twin_;
@@ -46,10 +60,19 @@ class VerbsPd final : public doca_verbs_pd {
  public:
   /// An imported one has no context.
   VerbsPd(VerbsContext* context, const nic::ProtectionDomain& domain, ibv_pd* twin)
-      : domain_(domain), twin_(twin) {
-    if (context != nullptr) context_use_.emplace(context->users(), "protection domain");
+      : context_(context), domain_(domain), twin_(twin) {
+    if (context == nullptr) return;
+    context_use_.emplace(context->users(), "protection domain");
+    const std::lock_guard lock(context->mutex_);
+    context->domains_.push_back(this);
+  }
+  ~VerbsPd() {
+    if (context_ == nullptr) return;
+    const std::lock_guard lock(context_->mutex_);
+    std::erase(context_->domains_, this);
   }
 
+  VerbsContext* context() const { return context_; }
   const nic::ProtectionDomain& domain() const { return domain_; }
   ibv_pd* twin() const { return twin_; }
   bool is_imported() const { return !context_use_; }
@@ -65,6 +88,7 @@ class VerbsPd final : public doca_verbs_pd {
   }
 
  private:
+  VerbsContext* const context_;
   std::optional<Use> context_use_;
   const nic::ProtectionDomain domain_;
   ibv_pd* const twin_;

@@ -41,6 +41,7 @@ class VerbsCq final : public doca_verbs_cq, private nic::CompletionSink {
   void* user_context() const { return user_context_; }
   u32 size() const { return size_; }
   nic::CompletionQueue& queue() { return host_ ? host_->queue() : *external_; }
+  bool is_on_host() const { return host_.has_value(); }
   /// Each fails with invalid_value if it is of the other kind.
   nic::HostCq& host();
   QueueMemory& memory();

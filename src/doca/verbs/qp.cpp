@@ -47,6 +47,16 @@ VerbsQp::VerbsQp(VerbsContext& context, const VerbsQpInit& init)
                     : make_host_queues(send_cq, receive_cq, srq);
 }
 
+VerbsQp::VerbsQp(VerbsContext& context, VerbsPd& pd, nic::QueuePair& lent,
+                 const nic::QpCapacity& capacity, VerbsCq& send_cq)
+    : context_(context), pd_(pd), is_lent_(true) {
+  host_.emplace(context.nic(), lent, capacity, send_cq.host());
+}
+
+void VerbsQp::require_own() const {
+  if (is_lent_) fail(Status::not_permitted, "the queue pair is borrowed, and only takes sends");
+}
+
 VerbsCq* VerbsQp::use_cq(const doca_verbs_cq* handle) {
   VerbsCq* const cq = live_or_null(handle);
   if (cq == nullptr) return nullptr;
@@ -118,6 +128,7 @@ void VerbsQp::enter(nic::QpState state, const nic::QpAttributes& attributes) {
 }
 
 void VerbsQp::destroy() {
+  require_own();
   device_side.reset();
   if (rings_) context_.doorbells().forget(*rings_);
   delete this;

@@ -41,6 +41,9 @@ class VerbsSrq final : public doca_verbs_srq {
 class VerbsQp final : public doca_verbs_qp {
  public:
   VerbsQp(VerbsContext& context, const VerbsQpInit& init);
+  /// Lends the program the send queue of another object's queue pair, only to post to.
+  VerbsQp(VerbsContext& context, VerbsPd& pd, nic::QueuePair& lent, const nic::QpCapacity& capacity,
+          VerbsCq& send_cq);
 
   nic::QueuePair& queue() { return rings_ ? rings_->qp : host().queue(); }
   /// With the sizes that its queues really have.
@@ -58,6 +61,7 @@ class VerbsQp final : public doca_verbs_qp {
   std::shared_ptr<void> device_side;
 
  private:
+  void require_own() const;
   VerbsCq* use_cq(const doca_verbs_cq* handle);
   void make_host_queues(VerbsCq* send_cq, VerbsCq* receive_cq, VerbsSrq* srq);
   void make_rings(VerbsCq* send_cq, VerbsCq* receive_cq, VerbsSrq* srq);
@@ -69,6 +73,7 @@ class VerbsQp final : public doca_verbs_qp {
   VerbsQpInit init_;
   VerbsQpAttributes attributes_;
   VerbsAddress address_;
+  bool is_lent_ = false;
   bool is_watched_ = false;  ///< The host drives its rings.
   std::optional<nic::HostQp> host_;
   std::shared_ptr<QpRings> rings_;

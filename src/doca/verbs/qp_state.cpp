@@ -101,6 +101,7 @@ nic::QpAttributes nic_attributes(const VerbsQpAttributes& attributes, const roce
 }  // namespace
 
 void VerbsQp::modify(const VerbsQpAttributes& changes, int mask) {
+  require_own();
   const nic::QpState from = queue().state();
   const nic::QpState to =
       (mask & DOCA_VERBS_QP_ATTR_NEXT_STATE) != 0 ? nic_state(changes.next_state) : from;
@@ -118,6 +119,7 @@ void VerbsQp::modify(const VerbsQpAttributes& changes, int mask) {
 }
 
 void VerbsQp::query(VerbsQpAttributes& attributes) {
+  require_own();
   doca_verbs_ah_attr* const address = live_or_null(attributes.address);
   if (address != nullptr) static_cast<VerbsAddress&>(*address) = address_;
   const nic::QpAttributes now = queue().attributes();
