@@ -29,7 +29,7 @@ perftest() {
     awk -v column="$1" '/^ *[0-9]/ { value = $column } END { print value }'
 }
 
-record() { echo "$2" >>"$SOFTDPA_HOME/$1"; }
+record() { [[ -n $2 ]] && echo "$2" >>"$SOFTDPA_HOME/$1"; }
 
 # spread FILE: the median, the least and the greatest.
 spread() { sort -g "$SOFTDPA_HOME/$1" | awk '{ v[NR] = $1 } END { print v[int((NR + 1) / 2)], v[1], v[NR] }'; }

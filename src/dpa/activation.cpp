@@ -40,7 +40,6 @@ std::shared_ptr<Activation> Activation::create(std::shared_ptr<Process> process,
 Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
     : process_(std::move(process)),
       job_(std::move(job)),
-      created_(process_->machine().environment.clock.now()),
       on_end_(std::move(on_end)),
       quantum_(first_quantum) {}
 
@@ -57,6 +56,8 @@ Slice Activation::run() {
     if (!after.is_final()) probe(after);
   }
   if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
+  if (!after.ending && outlasted_slice_.load() == Nanoseconds::max())
+    outlasted_slice_ = process_->machine().environment.clock.now();
   if (after.is_final()) activity_ = Activity::working;
   waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
   const Slice slice{!after.is_final(), activity_, static_cast<u64>(after.cost)};
@@ -209,7 +210,8 @@ bool Activation::is_settled() const {
   const Environment& environment = process_->machine().environment;
   // The first of two verdicts may predate disturb().
   return cancelled_ || blocked_ || waiting_slices_ >= 2 ||
-         environment.clock.now() - created_ > std::chrono::seconds(environment.settings.watchdog);
+         environment.clock.now() - std::chrono::seconds(environment.settings.watchdog) >
+             outlasted_slice_.load();
 }
 
 std::string Activation::name() const {

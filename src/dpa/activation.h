@@ -93,7 +93,6 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
 
   const std::shared_ptr<Process> process_;
   const Job job_;
-  const Nanoseconds created_;
 
   std::mutex slice_mutex_;  ///< Held while it executes, and guards all below but the atomics.
   OnEnd on_end_;            ///< Empty once it has ended.
@@ -107,6 +106,8 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> blocked_ = false;
   std::atomic<u32> waiting_slices_ = 0;
+  /// When its first slice ended. Most need only one, and never read the clock.
+  std::atomic<Nanoseconds> outlasted_slice_ = Nanoseconds::max();
 };
 
 /// Waits until all of `current()` are settled. Teardown does this first, so that a kernel that has

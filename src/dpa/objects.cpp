@@ -43,7 +43,8 @@ void Objects::clear() {
 std::shared_ptr<void> Objects::get(std::string_view kind, u64 handle) const {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(handle);
-  if (found != entries_.end() && found->second.object && found->second.kind == kind)
+  if (found != entries_.end() && found->second.object &&
+      (found->second.kind.data() == kind.data() || found->second.kind == kind))
     return found->second.object;
 
   Finding finding{Rule::stale_handle};

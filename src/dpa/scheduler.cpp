@@ -154,7 +154,7 @@ bool Scheduler::poll_for_work(Lock& lock) {
   lock.unlock();
   for (const auto end = std::chrono::steady_clock::now() + polling_time;
        !arrived() && std::chrono::steady_clock::now() < end;) {
-    for (int turn = 0; turn < 16 && !arrived(); ++turn) poller->poll();
+    for (int turn = 0; turn < 64 && !arrived(); ++turn) poller->poll();
   }
   if (!arrived()) poller->rest();
   lock.lock();

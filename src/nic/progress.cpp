@@ -57,7 +57,7 @@ bool Progress::poll() {
 
 void Progress::stop_polling() {
   credit_ = 0;
-  if (!std::exchange(napping_, false)) return;
+  if (!napping_.exchange(false)) return;
   asleep_until_ = core_.read_clock() + nap_time;
   core_.links.want_wakeups(true);
   core_.step();
@@ -145,7 +145,12 @@ bool Progress::sleep(std::unique_lock<Mutex>& lock, Nanoseconds until) {
   const int sockets = core_.links.sockets().get();
   const Nanoseconds timeout = until - core_.now();
   lock.unlock();
-  const std::span<const int> ready = sleeper_.wait(timeout);
+  std::span<const int> ready = sleeper_.wait(timeout);
+  // Without the lock: we may have taken the CPU from the very poller that holds it.
+  while (ready.empty() && napping_ && polls_.load(std::memory_order_relaxed) >= polls_in_a_nap) {
+    polls_.store(0, std::memory_order_relaxed);
+    ready = sleeper_.wait(nap_time);
+  }
   lock.lock();
   asleep_until_ = Nanoseconds::min();
   if (std::ranges::count(ready, sockets) != 0) {

@@ -56,7 +56,7 @@ class Progress : Pinned {
   u32 idle_polls_ = 0;
   u32 ticks_ = 0;
   Nanoseconds asleep_until_ = Nanoseconds::min();  ///< That value unless it must be woken for work.
-  bool napping_ = false;
+  std::atomic<bool> napping_ = false;
   bool stopping_ = false;
   bool disowned_ = false;
 };
