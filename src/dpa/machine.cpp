@@ -5,7 +5,8 @@
 namespace softdpa::dpa {
 
 void NicPoller::poll() {
-  machine_.nic().poll();
+  // Our peer may be on the other thread of this very core.
+  if (!machine_.nic().poll()) nic::relax_cpu();
 }
 
 void NicPoller::rest() {
