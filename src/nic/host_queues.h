@@ -38,6 +38,11 @@ class HostCq : Pinned {
     const std::lock_guard lock(mutex_);
     return consumer_;
   }
+  /// Polls in a row that have found nothing to do.
+  u32 empty_polls() {
+    const std::lock_guard lock(mutex_);
+    return empty_polls_;
+  }
 
  private:
   friend class HostQp;

@@ -27,7 +27,7 @@ void ReceiveQueue::set_limit(u32 limit) {
 
 ReceiveQueue::Counts ReceiveQueue::counts() const {
   const Nic::Lock lock(*domain_.nic);
-  return {taken_, available(), limit_};
+  return {taken_, available(), limit_, misses_};
 }
 
 u32 ReceiveQueue::available() const {
@@ -36,7 +36,10 @@ u32 ReceiveQueue::available() const {
 
 bool ReceiveQueue::take(TakenReceive& receive) {
   const u32 left = available();
-  if (left == 0) return false;
+  if (left == 0) {
+    ++misses_;
+    return false;
+  }
   const u32 index = next_ & (config_.size - 1);
   const u8* entry = config_.ring.reach(u64{index} * config_.stride, config_.stride, false);
   if (entry == nullptr) return false;

@@ -42,6 +42,7 @@ class ReceiveQueue : Pinned {
     u32 taken = 0;
     u32 available = 0;
     u32 limit = 0;
+    u32 misses = 0;  ///< Times that a receive was wanted, and there was none.
   };
   Counts counts() const;
 
@@ -60,6 +61,7 @@ class ReceiveQueue : Pinned {
   u32 taken_ = 0;
   u16 next_ = 0;
   u32 limit_ = 0;
+  u32 misses_ = 0;
 };
 
 }  // namespace softdpa::nic

@@ -64,7 +64,10 @@ doca_error_t doca_dpa_thread_get_id(doca_dpa_thread* thread, uint32_t* thread_id
 }
 
 doca_error_t doca_dpa_thread_run(doca_dpa_thread* thread) {
-  return guarded([&] { live(thread).started()->enable(); });
+  return guarded([&] {
+    live(thread).started()->enable();
+    live(thread).core()->had_kernel = true;
+  });
 }
 
 doca_error_t doca_dpa_thread_stop(doca_dpa_thread* thread) {

@@ -136,6 +136,7 @@ void Dpa::launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, va_list* argu
   }
   request.job = core_->job_for(dpa::Role::launched, kernel, arguments);
   request.job.ranks = ranks;
+  core_->had_kernel.store(true, std::memory_order_relaxed);
   dpa::launch(running(), std::move(request));
 }
 

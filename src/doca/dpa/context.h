@@ -42,6 +42,7 @@ struct DpaCore : Pinned {
   const DpaResources* validation = nullptr;
   std::shared_ptr<dpa::Process> process;  ///< Null unless it is started.
   bool destroyed = false;
+  std::atomic<bool> had_kernel = false;  ///< One was launched, or a thread was run.
   Users dependents;  ///< Threads, completions and extensions: they keep it from stopping.
   Users contexts;  ///< Extensions and other libraries' contexts: they keep it from being destroyed.
 };

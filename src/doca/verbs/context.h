@@ -41,8 +41,9 @@ class VerbsContext final : public doca_verbs_context {
     return domains_.empty() ? nullptr : domains_.front();
   }
 
-  /// What its RDMI objects share, while there are any.
-  std::weak_ptr<RdmiFamily> rdmi;
+  /// What its RDMI objects share, from the first of them on.
+  std::shared_ptr<RdmiFamily> rdmi;
+  std::once_flag rdmi_made;
 
  private:
   friend class VerbsPd;
