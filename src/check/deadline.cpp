@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <semaphore>
+#include <utility>
 
 #include "base/text.h"
 #include "base/thread.h"
@@ -10,49 +11,48 @@
 namespace softdpa::check {
 
 Deadline::Deadline(double seconds, Tally* tally, Reporter& reporter)
-    : tally_(tally), reporter_(reporter) {
-  std::optional<Nanoseconds> end = tally != nullptr ? tally->deadline() : std::nullopt;
+    : seconds_(seconds), tally_(tally), reporter_(reporter) {
+  if (tally != nullptr) end_ = tally->deadline();
   const Nanoseconds own_end = HostClock().now() + Nanoseconds(static_cast<i64>(seconds * 1e9));
-  const bool whole_run = end && (seconds == 0 || *end <= own_end);
-  if (!whole_run && seconds == 0) return;
-  if (!whole_run) end = own_end;
-  start_service_thread("softdpa-timeout", [=, this] {
-    std::this_thread::sleep_for(*end - HostClock().now());
-    expire(seconds, whole_run);
+  whole_run_ = end_ && (seconds == 0 || *end_ <= own_end);
+  if (!whole_run_ && seconds != 0) end_ = own_end;
+  start();
+}
+
+void Deadline::explain_with(Monitor& monitor) {
+  monitor_ = &monitor;
+  start();
+}
+
+void Deadline::start() {
+  if (!end_ || std::exchange(process_, getpid()) == getpid()) return;
+  start_service_thread("softdpa-timeout", [this, end = *end_] {
+    std::this_thread::sleep_for(end - HostClock().now());
+    expire();
   }).detach();
 }
 
-void Deadline::on_timeout(std::function<void()> explain) {
-  const std::lock_guard lock(mutex_);
-  explainers_.push_back(std::move(explain));
-}
-
-void Deadline::expire(double seconds, bool whole_run) {
+void Deadline::expire() {
   // A stuck program may hold any lock, so the talking is left to a thread that we need not wait
   // for.
   std::binary_semaphore done(0);
   start_service_thread("softdpa-explain", [&] {
-    explain_all();
-    if (!whole_run) {
+    if (Monitor* const monitor = monitor_) monitor->explain_timeout(whole_run_);
+    reporter_.report_repeats();
+    if (!whole_run_) {
       dprintf(STDERR_FILENO, "softdpa: timeout: ending %s after %g s\n",
-              printable(program_invocation_short_name).c_str(), seconds);
+              printable(program_invocation_short_name).c_str(), seconds_);
     }
     std::fflush(stdout);
     done.release();
   }).detach();
   std::ignore = done.try_acquire_for(time_to_explain);
-  if (whole_run) {
+  if (whole_run_) {
     // The run ends us together with the script that started us, which so never takes its next step.
     tally_->mark_explained();
     std::this_thread::sleep_for(2 * time_to_explain);
   }
   _exit(timeout_status);
-}
-
-void Deadline::explain_all() {
-  const std::lock_guard lock(mutex_);
-  for (const std::function<void()>& explain : explainers_) explain();
-  reporter_.report_repeats();
 }
 
 }  // namespace softdpa::check

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <mutex>
-#include <vector>
+#include <atomic>
 
-#include "check/reporter.h"
+#include "check/monitor.h"
 
 namespace softdpa::check {
 
@@ -20,17 +18,21 @@ class Deadline : Pinned {
   /// Starts a thread if there is any limit. `tally` may be null.
   Deadline(double seconds, Tally* tally, Reporter& reporter);
 
-  /// `explain` is called on another thread before the end, to raise findings about what is stuck.
-  void on_timeout(std::function<void()> explain);
+  /// Has the monitor say what is stuck, before the end. In a forked child, which has no thread of
+  /// the parent's, this also sets the deadline going again.
+  void explain_with(Monitor& monitor);
 
  private:
-  [[noreturn]] void expire(double seconds, bool whole_run);
-  void explain_all();
+  void start();
+  [[noreturn]] void expire();
 
-  Tally* tally_;
+  const double seconds_;
+  Tally* const tally_;
   Reporter& reporter_;
-  std::mutex mutex_;
-  std::vector<std::function<void()>> explainers_;
+  std::optional<Nanoseconds> end_;
+  bool whole_run_ = false;
+  pid_t process_ = 0;  ///< That has the thread.
+  std::atomic<Monitor*> monitor_ = nullptr;
 };
 
 }  // namespace softdpa::check

@@ -1,6 +1,7 @@
 // The two forms of a finding: text for people, and JSON Lines for programs (docs/commands.md).
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "base/finding.h"
@@ -13,6 +14,11 @@ struct Report {
   Finding finding;
 };
 
+/// In the order of Rule.
+std::span<const std::string_view> rule_names();
+
+/// The lines that follow the first.
+std::string body_of(const Finding& finding, bool colour);
 std::string to_text(const Report& report, bool colour);
 /// Says that the finding came `count` more times.
 std::string repeats_to_text(const Report& report, u64 count, bool colour);

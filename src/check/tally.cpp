@@ -13,13 +13,22 @@
 namespace softdpa::check {
 
 struct Tally::Shared {
-  static constexpr u64 current_version = 1;
+  static constexpr u64 current_version = 2;
+
+  /// Whoever sets the hash writes the name, and then its length.
+  struct Figure {
+    std::atomic<u64> hash;
+    std::atomic<u64> total;
+    std::atomic<u8> length;
+    std::array<char, 110> name;
+  };
 
   u64 version = current_version;
   u64 token = 0;  ///< Random, and part of the address: segment numbers are used again.
   std::optional<Nanoseconds> deadline;
   std::array<std::atomic<u64>, 3> counts{};
   std::atomic<u64> explained = 0;
+  std::array<Figure, 64> figures{};
 };
 
 namespace {
@@ -73,6 +82,37 @@ void Tally::add(Level level, u64 count) {
 
 u64 Tally::count(Level level) const {
   return shared_->counts[static_cast<size_t>(level)];
+}
+
+void Tally::add_to_figure(std::string_view name, u64 amount) {
+  const u64 hash = std::hash<std::string_view>()(name) | 1;
+  for (Shared::Figure& figure : shared_->figures) {
+    u64 found = figure.hash;
+    if (found == 0 && figure.hash.compare_exchange_strong(found, hash)) {
+      figure.length = name.copy(figure.name.data(), figure.name.size());
+    } else if (found != hash) {
+      continue;
+    }
+    figure.total += amount;
+    return;
+  }
+}
+
+Tally::Figures Tally::figures() const {
+  Figures all;
+  for (const Shared::Figure& figure : shared_->figures) {
+    const size_t length = std::min<size_t>(figure.length, figure.name.size());
+    if (length != 0) all[std::string(figure.name.data(), length)] += figure.total;
+  }
+  return all;
+}
+
+std::string to_text(const Tally::Figures& figures) {
+  std::string text;
+  for (const auto& [name, total] : figures) {
+    if (total != 0) text += fmt::format("softdpa: summary: {}: {}\n", printable(name), total);
+  }
+  return text;
 }
 
 std::optional<Nanoseconds> Tally::deadline() const {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,11 @@ class Tally : Pinned {
   void add(Level level, u64 count = 1);
   u64 count(Level level) const;
 
+  /// Figures for the summary, by name: see FindingSink::count.
+  using Figures = std::map<std::string, u64, std::less<>>;
+  void add_to_figure(std::string_view name, u64 amount);
+  Figures figures() const;
+
   std::optional<Nanoseconds> deadline() const;
   /// At the deadline, each process says what it was waiting for and then calls this.
   void mark_explained();
@@ -46,5 +52,8 @@ class Tally : Pinned {
   int id_;
   Shared* shared_;
 };
+
+/// A line of the summary for each.
+std::string to_text(const Tally::Figures& figures);
 
 }  // namespace softdpa::check

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "check/picture.h"
 #include "check/report.h"
 
 namespace softdpa::check {
@@ -37,20 +38,54 @@ std::string describe(const Detail& detail) {
   return line;
 }
 
+std::string table_of(const std::vector<Detail>& details, size_t indent, bool colour) {
+  size_t width = 9;
+  for (const Detail& detail : details) width = std::max(width, detail.label.size());
+  std::string text;
+  for (const Detail& detail : details) {
+    const std::string label = fmt::format("{:{}}", printable(detail.label), width);
+    text += fmt::format("{:{}}{} {}\n", "", indent, painted(label, "2", colour), describe(detail));
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string to_text(const Report& report, bool colour) {
-  size_t width = 9;
-  for (const Detail& detail : report.finding.details) width = std::max(width, detail.label.size());
-  std::string text = heading(report, colour) + "\n";
-  const auto add_line = [&](std::string_view label, const std::string& content) {
-    text +=
-        fmt::format("  {} {}\n", painted(fmt::format("{:{}}", label, width), "2", colour), content);
+std::span<const std::string_view> rule_names() {
+  static constexpr std::array names{
+#define RULE(id, name, level) std::string_view(name),
+#include "base/rules.def"
+#undef RULE
   };
-  for (const Detail& detail : report.finding.details) {
-    add_line(printable(detail.label), describe(detail));
+  return names;
+}
+
+std::string body_of(const Finding& finding, bool colour) {
+  std::vector<Detail> details = finding.details;
+  if (!finding.advice.empty()) details.push_back({.label = "advice", .text = finding.advice});
+  return table_of(details, 2, colour);
+}
+
+std::string to_text(const Report& report, bool colour) {
+  return heading(report, colour) + "\n" + body_of(report.finding, colour);
+}
+
+std::string to_text(const Picture& picture, bool colour, size_t limit) {
+  constexpr std::array<std::string_view, 5> titles{"blocked host calls", "device code", "queues",
+                                                   "queue pairs", "registered regions"};
+  const std::string name =
+      fmt::format("process {} ({})", picture.process, printable(picture.program));
+  std::string text = fmt::format("softdpa: {}\n", painted(name, "1", colour));
+  for (size_t part = 0; part < titles.size(); ++part) {
+    size_t count = 0;
+    for (const Sight& sight : picture.sights) {
+      if (static_cast<size_t>(sight.part) != part || ++count > limit) continue;
+      if (count == 1) text += fmt::format("  {}\n", painted(titles[part], "1", colour));
+      text += fmt::format("    {}\n{}", printable(sight.text), table_of(sight.details, 6, colour));
+    }
+    if (count > limit)
+      text += fmt::format("    and {} more, which softdpa explain --all shows\n", count - limit);
   }
-  if (!report.finding.advice.empty()) add_line("advice", printable(report.finding.advice));
   return text;
 }
 

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "dpa/process.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
 #include "runtime/nic.h"
@@ -16,13 +15,6 @@ void disown_machine() {
   if (dpa::Machine* machine = current_machine.exchange(nullptr)) machine->inherited = true;
 }
 
-void explain_dpa_waits() {
-  if (dpa::Machine* machine = current_machine) {
-    for (const std::shared_ptr<dpa::Process>& process : machine->processes.all())
-      process->give_up_waits();
-  }
-}
-
 }  // namespace
 
 dpa::Machine& dpa_machine() {
@@ -32,10 +24,7 @@ dpa::Machine& dpa_machine() {
   auto fresh = std::make_unique<dpa::Machine>(environment(), card());
   fresh->nic = nic;
   static std::once_flag hooks;
-  std::call_once(hooks, [] {
-    pthread_atfork(nullptr, nullptr, disown_machine);
-    on_timeout(explain_dpa_waits);
-  });
+  std::call_once(hooks, [] { pthread_atfork(nullptr, nullptr, disown_machine); });
   return current_machine.compare_exchange_strong(machine, fresh.get()) ? *fresh.release()
                                                                        : *machine;
 }

@@ -21,12 +21,14 @@ struct ProcessSettings : Settings {
       for (const std::string& complaint : read_environment(environ)) {
         std::fprintf(stderr, "softdpa: %s\n", complaint.c_str());
       }
+      hidden = check::Suppressions::read(suppressions);
     } catch (const Error& refusal) {
       error = refusal.what();
       std::fprintf(stderr, "softdpa: %s\n", refusal.what());
     }
   }
 
+  check::Suppressions hidden;
   std::string error;
 };
 
@@ -48,7 +50,7 @@ struct Globals {
   ProcessSettings settings;
   HostClock clock;
   std::unique_ptr<check::Tally> tally = check::Tally::inherit();
-  check::Reporter reporter{settings, isa::host_frame, tally.get()};
+  check::Reporter reporter{settings, isa::host_frame, tally.get(), STDERR_FILENO, settings.hidden};
   check::Deadline deadline{settings.timeout, tally.get(), reporter};
   Environment environment{settings, clock, logs().log, reporter};
 };
@@ -90,8 +92,16 @@ const Environment& environment() {
   return all.environment;
 }
 
-void on_timeout(std::function<void()> explain) {
-  globals().deadline.on_timeout(std::move(explain));
+check::Reporter& reporter() {
+  return globals().reporter;
+}
+
+check::Deadline& deadline() {
+  return globals().deadline;
+}
+
+std::string run_address() {
+  return globals().tally ? globals().tally->address() : "";
 }
 
 }  // namespace softdpa::runtime

@@ -4,6 +4,11 @@
 
 #include "base/environment.h"
 
+namespace softdpa::check {
+class Deadline;
+class Reporter;
+}  // namespace softdpa::check
+
 namespace softdpa::runtime {
 
 Log& log();
@@ -12,9 +17,9 @@ FindingSink& findings();
 /// Fails with bad_config if a SOFTDPA_* variable has a bad value.
 const Environment& environment();
 
-/// Has `explain` called, on a thread of ours, when the `timeout` setting is about to end the
-/// process. It raises findings about whatever is still waiting. It is kept for good, and must not
-/// throw.
-void on_timeout(std::function<void()> explain);
+check::Reporter& reporter();
+check::Deadline& deadline();
+/// That of the Tally of the `softdpa run` that this process is part of, or empty.
+std::string run_address();
 
 }  // namespace softdpa::runtime

@@ -29,7 +29,12 @@ std::optional<pid_t> parent_of(u64 pid) {
   }
 }
 
-/// Parents come before their children.
+void signal_descendants(int signal) {
+  for (const pid_t pid : descendants_of(getpid())) kill(pid, signal);
+}
+
+}  // namespace
+
 std::vector<pid_t> descendants_of(pid_t root) {
   std::multimap<pid_t, pid_t> children;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
@@ -43,12 +48,6 @@ std::vector<pid_t> descendants_of(pid_t root) {
   found.erase(found.begin());
   return found;
 }
-
-void signal_descendants(int signal) {
-  for (const pid_t pid : descendants_of(getpid())) kill(pid, signal);
-}
-
-}  // namespace
 
 void execute(const std::vector<std::string>& command) {
   std::vector<char*> arguments;

@@ -17,6 +17,9 @@ namespace softdpa::tool {
 /// Replaces this process by `command`, or says why not and exits with 126 or 127.
 [[noreturn]] void execute(const std::vector<std::string>& command);
 
+/// Parents come before their children.
+std::vector<pid_t> descendants_of(pid_t root);
+
 /// The signals that a Child passes on.
 sigset_t forwarded_signals();
 

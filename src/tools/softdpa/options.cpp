@@ -14,7 +14,9 @@ namespace {
 const std::map<std::string_view, std::string> run_options{{"engine", "auto|interpreter|translated"},
                                                           {"pcap", "FILE"},
                                                           {"report", "FILE"},
+                                                          {"sarif", "FILE"},
                                                           {"strict", ""},
+                                                          {"suppressions", "FILE"},
                                                           {"timeout", "SECONDS"}};
 
 void add_set_option(CLI::App& command, Options& options) {
@@ -68,6 +70,15 @@ void describe_commands(CLI::App& app, Options& options) {
   run.prefix_command()->footer(
       "Give the command last: softdpa run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
       "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");
+
+  CLI::App& explain =
+      add_command(app, options, Action::explain, "explain",
+                  "Say what a running program, its children and its peers wait for");
+  explain.add_option("PID", options.process, "The process")
+      ->required()
+      ->check(CLI::Range(1, INT_MAX));
+  explain.add_flag("--all", options.all, "Show every object, however many");
+  explain.add_flag("--json", options.json, "A line of JSON for each process");
 
   CLI::App& shell = add_command(app, options, Action::shell, "shell",
                                 "Start a shell, or a command, that finds softdpa in /opt/mellanox");

@@ -14,13 +14,16 @@ inline constexpr int cannot_execute_status = 126;
 inline constexpr int not_found_status = 127;
 
 struct Options {
-  enum class Action { exit, run, shell, enter, settings };
+  enum class Action { exit, run, explain, shell, enter, settings };
 
   Action action = Action::exit;
   int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
   std::vector<std::pair<std::string, std::string>> settings;  ///< Keys and values, in order.
   std::vector<std::string> command;
   bool markdown = false;
+  int process = 0;
+  bool json = false;
+  bool all = false;
 };
 
 Options parse_options(int argc, char** argv);

@@ -30,6 +30,11 @@ void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {
   child.end_all();
 }
 
+void pass_on(const check::Tally& tally, check::Tally& outer_run) {
+  for (const Level level : all_levels) outer_run.add(level, tally.count(level));
+  for (const auto& [name, total] : tally.figures()) outer_run.add_to_figure(name, total);
+}
+
 void print_summary(const check::Tally& tally) {
   std::string counts;
   for (const Level level : all_levels) {
@@ -38,13 +43,17 @@ void print_summary(const check::Tally& tally) {
       counts += fmt::format(", {} {}{}", count, name_of(level), count == 1 ? "" : "s");
   }
   if (!counts.empty()) fmt::print(stderr, "softdpa: summary: {}\n", counts.substr(2));
+  fmt::print(stderr, "{}", check::to_text(tally.figures()));
 }
 
 }  // namespace
 
 int run_command(const Options& options) {
   const Settings settings = prepare_environment(options);
+  check::Suppressions::read(settings.suppressions);  // A mistake is said before anything runs.
   start_file(options, "report", settings.report);
+  start_file(options, "sarif", settings.sarif);
+  if (!settings.sarif.empty()) check::SarifLog(settings.sarif).create();
   start_file(options, "pcap", settings.pcap);
   std::optional<Nanoseconds> deadline;
   if (settings.timeout > 0) {
@@ -58,9 +67,7 @@ int run_command(const Options& options) {
   const std::optional<int> status = child.wait(deadline);
   if (!status) end_at_timeout(child, *tally, settings.timeout);
 
-  for (const Level level : all_levels) {
-    if (outer_run) outer_run->add(level, tally->count(level));
-  }
+  if (outer_run) pass_on(*tally, *outer_run);
   print_summary(*tally);
   if (!status) return check::timeout_status;
   child.share_interruption();

@@ -1,10 +1,13 @@
-// Acts out its arguments: "error", "warning" and "note" each raise a finding; "fork" goes on in a
+// Acts out its arguments: "error", "warning" and "note" each raise a finding; "figure" adds to the
+// summary; "fork" goes on in a
 // child that then exits; "hang" waits for ever, and raises a warning at the timeout.
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
 
+#include "base/survey.h"
+#include "base/watch.h"
 #include "runtime/environment.h"
 
 int main(int argc, char** argv) {
@@ -13,9 +16,12 @@ int main(int argc, char** argv) {
     if (word == "error") runtime::findings().raise({Rule::bad_free, "planted"});
     if (word == "warning") runtime::findings().raise({Rule::thread_limit, "planted"});
     if (word == "note") runtime::findings().raise({Rule::lifecycle, "planted"});
+    if (word == "figure") runtime::findings().count("frames dropped", 2);
     if (word == "fork" && fork() != 0) return wait(nullptr) > 0 ? 0 : 1;
     if (word != "hang") continue;
-    runtime::on_timeout([] { runtime::findings().raise({Rule::launch_never_ready, "stuck"}); });
+    const Watch watch([](Survey& survey) {
+      if (survey.is_impatient()) survey.raise({Rule::launch_never_ready, "stuck"});
+    });
     std::puts("left in the buffer");
     for (;;) pause();
   }
