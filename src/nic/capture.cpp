@@ -32,6 +32,12 @@ struct PcapRecord {
   u32 length;
 };
 
+timespec time_of_day() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  return time;
+}
+
 card::Mac mac_behind(const roce::Gid& gid) {
   return card::mac_of(card::ipv4_of(gid).value_or(card::Ipv4{}));
 }
@@ -55,25 +61,41 @@ Capture::Capture(const std::string& path, Log& log)
   flock(file_.get(), LOCK_UN);
 }
 
+template <class Append>
+void Capture::add_record(const timespec& time, const Append& append) {
+  const size_t start = buffer_.size();
+  buffer_.resize(start + sizeof(PcapRecord));
+  append();
+  const u32 length = buffer_.size() - start - sizeof(PcapRecord);
+  const PcapRecord record{u32(time.tv_sec), u32(time.tv_nsec), length, length};
+  std::memcpy(&buffer_[start], &record, sizeof record);
+}
+
 [[gnu::noinline]] void Capture::record(const roce::Route& route, const roce::Packet& segment,
                                        const u8* payload) {
   if (!file_) return;
-  timespec time{};
-  clock_gettime(CLOCK_REALTIME, &time);
-  buffer_.clear();
+  const timespec time = time_of_day();
   roce::cut_segment(segment, [&](const roce::Packet& packet, u32 offset) {
-    const size_t start = buffer_.size();
-    buffer_.resize(start + sizeof(PcapRecord));
-    append_frame(buffer_, mac_behind(route.source), mac_behind(route.destination), route, packet,
-                 payload + offset);
-    const u32 length = buffer_.size() - start - sizeof(PcapRecord);
-    const PcapRecord record{u32(time.tv_sec), u32(time.tv_nsec), length, length};
-    std::memcpy(&buffer_[start], &record, sizeof record);
+    add_record(time, [&] {
+      append_frame(buffer_, mac_behind(route.source), mac_behind(route.destination), route, packet,
+                   payload + offset);
+    });
   });
+  write_records();
+}
+
+void Capture::record(std::span<const u8> frame) {
+  if (!file_) return;
+  add_record(time_of_day(), [&] { buffer_.insert(buffer_.end(), frame.begin(), frame.end()); });
+  write_records();
+}
+
+void Capture::write_records() {
   if (syscall(SYS_write, file_.get(), buffer_.data(), buffer_.size()) != std::ssize(buffer_)) {
     log_.write(LogLevel::error, "cannot write {}, so the capture ends here", path_);
     file_ = {};
   }
+  buffer_.clear();
 }
 
 }  // namespace softdpa::nic

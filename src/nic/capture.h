@@ -16,8 +16,13 @@ class Capture {
   Capture(const std::string& path, Log& log);
 
   void record(const roce::Route& route, const roce::Packet& segment, const u8* payload);
+  void record(std::span<const u8> frame);
 
  private:
+  template <class Append>
+  void add_record(const timespec& time, const Append& append);
+  void write_records();
+
   std::string path_;
   Log& log_;
   Fd file_;

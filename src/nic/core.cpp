@@ -19,10 +19,11 @@ bool is_one_sided(const roce::Packet& packet) {
 
 }  // namespace
 
-Core::Core(const Environment& own_environment, const card::Card& own_card, card::Home& home,
+Core::Core(const Environment& own_environment, const card::Card& own_card, card::Home& own_home,
            const Epoll& sleeper, std::optional<u64> seed)
     : environment(own_environment),
       card(own_card),
+      home(own_home),
       randomness(seed),
       links(home, environment.log, sleeper),
       cm(*this, home),
@@ -75,6 +76,11 @@ QpContext* Core::find(u32 number) const {
   // The answer that a timer waits for may be on a link that we have not accepted yet.
   if (alarm_due || links.has_news()) serve_sockets();
   receive(activity);
+  if (frames_due != roce::never) {
+    const u32 count = frames->step();
+    activity.packets += count;
+    activity.cost += count * packet_cost;
+  }
   if (alarm_due) ring_alarms();
   if (!stalled_.empty() || !watched_.empty()) resume();
   for (Feeder* const feeder : feeders) activity.cost += feeder->feed(*this);
@@ -97,7 +103,9 @@ void Core::receive(Activity& activity) {
   activity.packets += links.receive([&](const Arrival& arrival) {
     activity.cost += packet_cost + arrival.packet.length;
     activity.one_sided |= is_one_sided(arrival.packet);
-    if (impairment_ && arrival.packet.dest_qp != roce::cm_qp) {
+    if (arrival.packet.dest_qp == frame_qp) {
+      if (frames) frames->arrive(arrival);
+    } else if (impairment_ && arrival.packet.dest_qp != roce::cm_qp) {
       impairment_->take(arrival, read_clock());
     } else {
       dispatch(arrival);
@@ -183,6 +191,7 @@ void Core::watch(QpContext& qp) {
 
 Nanoseconds Core::next_alarm() const {
   Nanoseconds next = alarms_.empty() ? roce::never : alarms_.top().first;
+  next = std::min(next, frames_due);
   if (impairment_) next = std::min(next, impairment_->next_due());
   if (!watched_.empty() || cm.has_retries()) next = std::min(next, now_ + recheck_interval);
   for (const Feeder* const feeder : feeders) next = std::min(next, feeder->next_look(now_));
@@ -196,7 +205,9 @@ bool Core::has_work() {
 
 [[gnu::noinline]] void Core::serve_sockets() {
   flush();  // A link may be about to go.
-  if (!links.serve_sockets()) return;
+  const bool peer_died = links.serve_sockets();
+  if (frames) frames->look();
+  if (!peer_died) return;
   Activity last_words;
   for (u32 turn = 0; turn < RingMemory::slot_count && links.has_input(); ++turn)
     receive(last_words);

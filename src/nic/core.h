@@ -11,6 +11,7 @@
 #include "nic/capture.h"
 #include "nic/cm_exchange.h"
 #include "nic/feeder.h"
+#include "nic/frame_path.h"
 #include "nic/impairment.h"
 #include "nic/key_table.h"
 #include "nic/local_links.h"
@@ -23,7 +24,7 @@ class QpContext;
 
 class Core : Pinned {
  public:
-  Core(const Environment& own_environment, const card::Card& own_card, card::Home& home,
+  Core(const Environment& own_environment, const card::Card& own_card, card::Home& own_home,
        const Epoll& sleeper, std::optional<u64> seed);
 
   struct Activity {
@@ -37,14 +38,17 @@ class Core : Pinned {
   void serve_sockets();
 
   /// Whether step() would do something now, not counting what peers may have sent.
-  bool has_backlog() const { return !ready_.empty() || links.has_own_input() || links.has_news(); }
+  bool has_backlog() const {
+    return !ready_.empty() || links.has_own_input() || links.has_news() ||
+           frames_due == Nanoseconds::zero();
+  }
   bool is_stalled() const { return !stalled_.empty(); }
   bool has_work();
   /// Whether step() is sure to do nothing.
   bool is_idle() const {
     return !links.has_input() && ready_.empty() && stalled_.empty() && !links.has_news() &&
            watched_.empty() && feeders.empty() && !cm.has_retries() && !impairment_ &&
-           (alarms_.empty() || alarms_.top().first > now_);
+           frames_due == roce::never && (alarms_.empty() || alarms_.top().first > now_);
   }
   /// When step() must run even if nothing else happens.
   Nanoseconds next_alarm() const;
@@ -57,6 +61,7 @@ class Core : Pinned {
   /// A QP number in the first of our blocks, by which other processes can reach this one.
   u32 own_address();
   u32 add(QpContext& qp);
+  QpContext* find(u32 number) const;
   void remove(QpContext& qp);
 
   /// Gives a queue pair its turn, and more later if it needs them.
@@ -74,9 +79,13 @@ class Core : Pinned {
   u8* reserve(const Path& path, const roce::Packet& packet);
   /// Returns the link's count of packets.
   u64 send(const Path& path, const roce::Packet& packet, u8* payload);
+  void record(std::span<const u8> frame) {
+    if (capture_) capture_->record(frame);
+  }
 
   const Environment& environment;
   const card::Card& card;
+  card::Home& home;
   Randomness randomness;
   KeyTable keys{randomness};
   LocalLinks links;
@@ -84,12 +93,13 @@ class Core : Pinned {
   std::unordered_map<u32, CompletionQueue*> completion_queues;
   std::vector<Feeder*> feeders;
   Pacer* pacer = nullptr;
+  std::unique_ptr<FramePath> frames;
+  Nanoseconds frames_due = roce::never;  ///< When they need a step at the latest; zero is at once.
 
  private:
   using Alarm = std::pair<Nanoseconds, u32>;
   using QpBlock = std::array<QpContext*, qps_per_block>;
 
-  QpContext* find(u32 number) const;
   void add_block();
   void receive(Activity& activity);
   void dispatch(const Arrival& arrival);

@@ -62,7 +62,7 @@ u32 blocks_for(const SendRequest& request) {
   const u32 pieces =
       std::ranges::count_if(request.sges, [](const Sge& sge) { return sge.length != 0; });
   return blocks_of(1 + (request.destination != nullptr ? 3 : 0) + names_a_place(request.opcode) +
-                   has_operands(request.opcode) + pieces +
+                   has_operands(request.opcode) + (request.ethernet != nullptr) + pieces +
                    segments_of_inline(request.inline_data.size()));
 }
 
@@ -75,6 +75,7 @@ u32 write_send(std::span<u8> ring, u32 producer, u32 qp, const SendRequest& requ
   const size_t start = size_t{producer} * block_size;
   RingCursor cursor(ring, start + sizeof(ControlSegment));
   if (request.destination != nullptr) cursor.put(*request.destination);
+  if (request.ethernet != nullptr) cursor.put(*request.ethernet);
   if (names_a_place(request.opcode)) cursor.put(RemoteSegment{request.address, request.key, 0});
   if (has_operands(request.opcode)) cursor.put(AtomicSegment{request.operand, request.compare});
   for (const Sge& sge : request.sges) {

@@ -30,6 +30,7 @@ struct SendRequest {
   u64 operand = 0;  ///< To add, to swap in, or to wait for.
   u64 compare = 0;  ///< For a wait, the mask.
   const AddressVector* destination = nullptr;  ///< On a UD queue pair, and only there.
+  const EthernetSegment* ethernet = nullptr;   ///< On a raw one, and only there.
   std::span<const Sge> sges;                   ///< At most max_sges. A copy takes source, target.
   std::span<const u8> inline_data;             ///< At most max_inline, in place of `sges`.
 };

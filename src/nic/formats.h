@@ -75,6 +75,21 @@ struct DataSegment {
   be64 address;
 };
 
+/// Follows the control segment of a send on a raw Ethernet queue.
+struct EthernetSegment {
+  static constexpr u8 ip_checksum = 0x40;  ///< In `checksums`, like the next.
+  static constexpr u8 transport_checksum = 0x80;
+  /// In `inline_size`: `start` is a tag to insert, of 802.1Q or, with the next bit, of 802.1ad.
+  static constexpr u16 insert_vlan = 0x8000;
+  static constexpr u16 service_vlan = 0x4000;
+
+  u8 reserved[4];
+  u8 checksums;
+  u8 reserved1[7];
+  be16 inline_size;  ///< Bytes of the frame that begin at `start`, and run into the next segments.
+  be16 start;
+};
+
 /// Where a datagram goes.
 struct AddressVector {
   be32 queue_key;
@@ -130,9 +145,19 @@ enum class Syndrome : u8 {
 struct Cqe {
   static constexpr u8 solicited = 0x02;  ///< In `opcode_and_owner`.
 
-  u8 reserved[24];
+  /// Bits of `frame_checks` and `frame_headers`.
+  static constexpr u8 link_ok = 1, ip_ok = 2, transport_ok = 4;
+  static constexpr u8 vlan_stripped = 1, fragment = 2, ipv6 = 4, ipv4 = 8, tcp = 0x10, udp = 0x20;
+
+  u8 reserved[12];
+  be32 frame_hash;  ///< From receive-side scaling.
+  u8 reserved3[4];
+  be16 frame_sum;  ///< The ones' complement sum of what follows the frame's link header.
+  u8 reserved4[2];
   be32 flags_and_source_qp;  ///< Bits 28 and 29 are non-zero if a GRH precedes the data.
-  be32 reserved1;
+  u8 frame_checks;
+  u8 frame_headers;
+  be16 frame_vlan;
   be32 user_index;
   be32 immediate;
   be32 reserved2;
@@ -155,7 +180,8 @@ struct Cqe {
   bool has_grh() const { return (flags_and_source_qp >> 28 & 3) != 0; }
 };
 
-static_assert(sizeof(ControlSegment) == 16 && sizeof(AddressVector) == 48 && sizeof(Cqe) == 64);
+static_assert(sizeof(ControlSegment) == 16 && sizeof(AddressVector) == 48 && sizeof(Cqe) == 64 &&
+              sizeof(EthernetSegment) == 16);
 
 /// In words, for reports.
 std::string_view name_of(WqeOpcode opcode);

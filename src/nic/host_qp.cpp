@@ -50,7 +50,9 @@ HostQp::HostQp(const ProtectionDomain& domain, const HostQpConfig& config)
                        .shared_receives = config.shared_receives != nullptr,
                        .receive_cq = queue_of(config.receive_cq),
                        .user_index = config.user_index,
-                       .events = config.events});
+                       .events = config.events,
+                       .ethernet = config.ethernet,
+                       .strip_vlan = config.strip_vlan});
   number_ = queue_->number();
   for (HostCq* const cq : {config.send_cq, config.receive_cq}) {
     if (cq != nullptr) cq->attach(*this);

@@ -116,6 +116,8 @@ struct HostQpConfig {
   HostRq* shared_receives = nullptr;
   u32 user_index = 0;
   EventSink* events = nullptr;
+  FramePath* ethernet = nullptr;  ///< As in QpConfig, like the next.
+  bool strip_vlan = false;
 };
 
 class HostQp : Pinned {
@@ -127,6 +129,7 @@ class HostQp : Pinned {
 
   u32 number() const { return number_; }
   roce::Service service() const { return config_.service; }
+  bool is_raw() const { return config_.ethernet != nullptr; }
   /// At least what was asked for.
   const QpCapacity& capacity() const { return config_.capacity; }
   const QueuePair& queue() const { return *queue_; }

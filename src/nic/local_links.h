@@ -78,6 +78,8 @@ class LocalLinks : Pinned {
   /// Accepts new links and notices dead ones. Returns whether a peer that we send to has gone.
   bool serve_sockets();
   bool has_news() const { return peer_died_; }
+  /// Has the sockets served whenever more can be read from `fd`, until that is closed.
+  void watch(const Fd& fd) const { sockets_.add(fd, true); }
   const Fd& sockets() const { return sockets_.fd(); }
 
   /// Whether peers are to wake us when they send, or when they make room that we wait for. Returns

@@ -25,6 +25,7 @@ void Nic::set_pacer(Pacer* pacer) {
 void Nic::after_fork(bool in_child) {
   if (in_child) {
     progress_.disown();
+    if (core_.frames) core_.frames->disown();
     mutex_.forget_waiters();
   }
   mutex_.unlock();

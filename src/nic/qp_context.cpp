@@ -120,7 +120,7 @@ void QpContext::report(const std::string& what, std::string request) const {
   Finding finding{Rule::completion_error,
                   fmt::format("QP {:#x} on {}: {}", number, domain.function->name, what)};
   finding.add("request", std::move(request));
-  if (config.service != roce::Service::ud) {
+  if (config.service != roce::Service::ud && config.ethernet == nullptr) {
     finding.add("peer", fmt::format("QP {:#x} at {}", attributes.peer_qp,
                                     card::to_string(path.route.destination)));
   }

@@ -152,8 +152,9 @@ QueuePair::Counts QueuePair::counts() const {
   const Nic::Lock lock(nic_);
   const Sender& sender = context_->sender;
   const std::shared_ptr<Link>& link = context_->path.link;
-  const bool connected =
-      context_->config.service != roce::Service::ud && state() >= QpState::ready_to_receive;
+  const bool connected = context_->config.service != roce::Service::ud &&
+                         context_->config.ethernet == nullptr &&
+                         state() >= QpState::ready_to_receive;
   return {sender.finished() + sender.pending(),
           sender.finished(),
           context_->receiver.received(),

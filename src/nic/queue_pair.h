@@ -9,6 +9,7 @@
 
 namespace softdpa::nic {
 
+class FramePath;
 class QpContext;
 
 /// The values are libibverbs'.
@@ -34,6 +35,9 @@ struct QpConfig {
   CompletionQueue* receive_cq = nullptr;
   u32 user_index = 0;  ///< 24 bits, given back in each completion.
   EventSink* events = nullptr;
+  /// With service UC, makes it a raw queue pair, whose messages are Ethernet frames: see ether/.
+  FramePath* ethernet = nullptr;
+  bool strip_vlan = false;  ///< From the frames that it receives.
 };
 
 /// Each takes effect at the transition that the specification names for it. The defaults connect.

@@ -102,6 +102,35 @@ u32 Receiver::send_next() {
                Syndrome::none);
 }
 
+[[gnu::flatten]] bool Receiver::can_take_frame() {
+  return qp_.state() >= QpState::ready_to_receive && qp_.state() != QpState::error &&
+         take_receive() == Verdict::accepted;
+}
+
+[[gnu::flatten]] Syndrome Receiver::take_frame(std::span<const u8> frame, Cqe& entry) {
+  if (scatter(0, frame.data(), frame.size()) != Verdict::accepted)
+    return refuse_frame(frame.size());
+  has_receive_ = false;
+  ++received_;
+  entry.length = frame.size();
+  entry.opcode_and_qp = qp_.number;
+  entry.wqe_counter = receive_.counter;
+  qp_.complete(*qp_.config.receive_cq, entry, CqeOpcode::send, Syndrome::none);
+  return Syndrome::none;
+}
+
+/// Anyone on the wire can send a long frame, so that only costs one receive.
+[[gnu::noinline]] Syndrome Receiver::refuse_frame(u32 length) {
+  const Syndrome fault = std::exchange(receive_fault_, Syndrome::none);
+  qp_.report(fmt::format("refused a frame: {}: {}", name_of(fault), reason_),
+             fmt::format("frame of {} bytes, into receive {} of {} bytes", length, receive_.counter,
+                         receive_.capacity));
+  if (fault != Syndrome::local_length) qp_.shared.state = QpState::error;
+  fail_receive(fault);
+  if (fault != Syndrome::local_length) qp_.enter_error();
+  return fault;
+}
+
 Verdict Receiver::reach(const Sge& piece, u32 needed, u8*& bytes) {
   if ((qp_.attributes.access & needed) == 0) {
     return refuse(Verdict::invalid_request, "this QP's access flags do not allow that operation");

@@ -27,6 +27,11 @@ class Receiver final : roce::Responder::Owner {
   void flush();
   void reset();
 
+  /// For a raw queue pair: whether a frame would find a receive.
+  bool can_take_frame();
+  /// Then uses up that receive. `entry` has what is known of the frame. Returns the syndrome.
+  Syndrome take_frame(std::span<const u8> frame, Cqe& entry);
+
   u64 received() const { return received_; }
   u32 expected_psn() const { return responder_.expected_psn(); }
 
@@ -41,6 +46,7 @@ class Receiver final : roce::Responder::Owner {
 
   roce::Verdict reach(const Sge& piece, u32 needed, u8*& bytes);
   roce::Verdict refuse(roce::Verdict verdict, Refusal reason);
+  Syndrome refuse_frame(u32 length);
   void fail_receive(Syndrome syndrome);
   void report(const roce::Packet& request, Syndrome syndrome, Refusal reason) const;
 

@@ -76,25 +76,31 @@ void Sender::peer_died() {
   }
   while (rung != 0) {
     Work& work = works_.push();
-    decode_work(config.send_ring, config.send_blocks, fetched_, rung, config.service, work);
+    decode_work(config.send_ring, config.send_blocks, fetched_, rung, config.service,
+                config.ethernet != nullptr, work);
     fetched_ += work.blocks;
     rung -= work.blocks;
     barriers_ += work.is_barrier();
-    if (payload == Payload::at_doorbell) capture(work);
     captured_ += work.bytes.size();
+    if (work.is_frame && works_.size() == 1 && send_frame(work)) continue;
+    if (payload == Payload::at_doorbell) capture(work);
   }
   if (qp_.state() >= QpState::send_error) flush();
 }
 
 [[gnu::noinline]] void Sender::capture(Work& work) {
   const roce::Request& request = work.request;
-  const bool carries =
-      request.operation == roce::Operation::send || request.operation == roce::Operation::write;
+  const bool carries = request.operation == roce::Operation::send ||
+                       request.operation == roce::Operation::write ||
+                       (work.is_frame && work.fault == Syndrome::none);
   const bool held_back = barriers_ != 0 && works_.size() > 1;
   if (!carries || work.in_bytes || held_back || captured_ + request.length > max_captured) return;
+  const u32 start = work.bytes.size();
   work.bytes.resize(request.length);
+  captured_ += request.length - start;
   work.in_bytes = true;
-  if (const Refusal refusal = qp_.core.keys.gather(qp_.domain.number, work.sges, 0, work.bytes)) {
+  if (const Refusal refusal = qp_.core.keys.gather(qp_.domain.number, work.sges, 0,
+                                                   std::span(work.bytes).subspan(start))) {
     work.refuse(Syndrome::local_protection, refusal);
   }
 }
@@ -186,7 +192,16 @@ bool Sender::place(u32 offset, const u8* data, u32 length) {
   finish();
 }
 
+/// Finishes the oldest work, unless it has to wait.
+bool Sender::send_frame(Work& work) {
+  if (qp_.state() != QpState::ready_to_send) return false;
+  if (work.fault == Syndrome::none && !qp_.config.ethernet->send(qp_, work)) return false;
+  if (!works_.empty()) finish();  // The frame may have come back, and failed its own queue pair.
+  return true;
+}
+
 [[gnu::noinline]] u32 Sender::run_locally(Work& work) {
+  if (work.is_frame) return send_frame(work) ? packet_cost : 0;
   if (work.fault == Syndrome::none) {
     if (work.opcode == WqeOpcode::copy) copy(work);
     if (work.opcode == WqeOpcode::wait && !wait_is_over(work)) {
@@ -239,7 +254,7 @@ void Sender::finish() {
   if (fault == Syndrome::none) return retire(fault);
   report(works_.front());
   // Whoever sees the completion must find the queue pair in its error state.
-  const bool reliable = qp_.config.service == roce::Service::rc;
+  const bool reliable = qp_.config.service == roce::Service::rc || qp_.config.ethernet != nullptr;
   qp_.shared.state = reliable ? QpState::error : QpState::send_error;
   retire(fault);
   reliable ? qp_.enter_error() : flush();

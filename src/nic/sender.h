@@ -46,6 +46,7 @@ class Sender final : roce::Requester::Owner {
   u32 send_packet(roce::Requester::Outgoing& out);
   Path path_of_datagram(const Work& work) const;
   u32 run_locally(Work& work);
+  bool send_frame(Work& work);
   bool wait_is_over(Work& work);
   void copy(Work& work);
   void finish();

@@ -39,6 +39,19 @@ class SegmentReader {
     return true;
   }
 
+  /// The Ethernet segment, and the start of the frame if that is inline.
+  bool take_ethernet(Work& work) {
+    const std::span<const u8> segment = rest_;
+    if (!take(work.offloads)) return false;
+    const u32 length = work.offloads.inline_size;
+    if (length == 0 || (length & EthernetSegment::insert_vlan) != 0) return true;
+    constexpr u32 start = offsetof(EthernetSegment, start);
+    if (start + length > segment.size()) return false;
+    work.bytes.assign(&segment[start], &segment[start] + length);
+    rest_ = segment.subspan(align_up(start + length, segment_size));
+    return true;
+  }
+
   /// Data segments and inline data up to the end. Returns their length, or nothing if cut short.
   std::optional<u64> take_payload(Work& work) {
     u64 total = 0;
@@ -50,7 +63,8 @@ class SegmentReader {
         take(data);
         if (length != 0) work.sges.push_back({data.address, length, data.key});
       } else {
-        if (length > rest_.size() - sizeof word) return std::nullopt;
+        if (length > rest_.size() - sizeof word || (work.is_frame && !work.sges.empty()))
+          return std::nullopt;
         const std::span data = rest_.subspan(sizeof word, length);
         work.bytes.insert(work.bytes.end(), data.begin(), data.end());
         rest_ = rest_.subspan(align_up(sizeof word + length, segment_size));
@@ -111,7 +125,24 @@ void check_work(roce::Service service, u64 length, Work& work) {
   }
 }
 
-void decode_entry(std::span<const u8> bytes, roce::Service service, Work& work) {
+/// The transport has no part in it, so the sender takes it for a local operation.
+void decode_frame(SegmentReader& reader, Work& work) {
+  work.request.operation = Operation::invalid;
+  if (work.opcode != WqeOpcode::send)
+    return work.refuse(Syndrome::local_operation, "a raw Ethernet queue can only send");
+  work.is_frame = true;
+  const bool whole = reader.take_ethernet(work);
+  const u64 start = work.bytes.size();
+  const std::optional<u64> rest = whole ? reader.take_payload(work) : std::nullopt;
+  if (!rest) {
+    return work.refuse(Syndrome::local_operation,
+                       "the entry's segment count is too small, or inline data follows a pointer");
+  }
+  work.request.length = std::min<u64>(start + *rest, roce::max_message);
+  work.in_bytes = work.sges.empty();
+}
+
+void decode_entry(std::span<const u8> bytes, roce::Service service, bool raw, Work& work) {
   SegmentReader reader(bytes);
   ControlSegment control{};
   reader.take(control);
@@ -126,6 +157,7 @@ void decode_entry(std::span<const u8> bytes, roce::Service service, Work& work) 
                       (request.has_immediate || request.operation == Operation::send);
   request.immediate = control.immediate;
   if (control.opcode == WqeOpcode::nop) return;
+  if (raw && control.opcode != WqeOpcode::wait) return decode_frame(reader, work);
 
   const std::optional<u64> length =
       take_addressing(reader, service, work) ? reader.take_payload(work) : std::nullopt;
@@ -138,13 +170,13 @@ void decode_entry(std::span<const u8> bytes, roce::Service service, Work& work) 
 }  // namespace
 
 void decode_work(const Place& ring, u32 size, u16 counter, u32 rung, roce::Service service,
-                 Work& work) {
+                 bool raw, Work& work) {
   work.request = {.operation = Operation::invalid};
   work.opcode = WqeOpcode::nop;
   work.flags = 0;
   work.blocks = 1;
   work.counter = counter;
-  work.in_bytes = false;
+  work.in_bytes = work.is_frame = false;
   work.fault = Syndrome::none;
   work.reason = nullptr;
   work.sges.clear();
@@ -163,7 +195,7 @@ void decode_work(const Place& ring, u32 size, u16 counter, u32 rung, roce::Servi
                        "the entry's segment count is 0, or reaches past the doorbell");
   }
   work.blocks = blocks;
-  if (blocks == 1) return decode_entry({first, length}, service, work);
+  if (blocks == 1) return decode_entry({first, length}, service, raw, work);
 
   std::array<u8, (max_segments + 1) * segment_size> whole;
   for (u32 i = 0; i < blocks; ++i) {
@@ -171,7 +203,7 @@ void decode_work(const Place& ring, u32 size, u16 counter, u32 rung, roce::Servi
     if (bytes == nullptr) return work.refuse(Syndrome::local_operation, gone);
     std::memcpy(&whole[i * block_size], bytes, block_size);
   }
-  decode_entry({whole.data(), length}, service, work);
+  decode_entry({whole.data(), length}, service, raw, work);
 }
 
 }  // namespace softdpa::nic

@@ -18,11 +18,13 @@ struct Work {
   u8 blocks = 0;
   u16 counter = 0;
   bool in_bytes = false;  ///< The payload is in `bytes`, not behind `sges`.
+  bool is_frame = false;  ///< It may start in `bytes` and go on behind `sges`.
   Syndrome fault = Syndrome::none;
   Refusal reason = nullptr;
   std::vector<Sge> sges;
   std::vector<u8> bytes;
   AddressVector destination;
+  EthernetSegment offloads;
 
   /// Whether it may have to wait for something before it, and so must not be read early.
   bool is_barrier() const {
@@ -39,6 +41,6 @@ struct Work {
 /// Decodes the entry at block `counter` of a ring of `size` blocks, of which `rung` have been
 /// handed over from there on. Whatever is wrong with it becomes its fault.
 void decode_work(const Place& ring, u32 size, u16 counter, u32 rung, roce::Service service,
-                 Work& work);
+                 bool raw, Work& work);
 
 }  // namespace softdpa::nic
