@@ -1,7 +1,7 @@
 /*
  * What the runtime keeps in a PCC program's memory, so that the calls made on every event need not
- * trap. It is private to the device library and the runtime. Stored images hold this layout: add
- * to its end only. The runtime goes by the size of the symbol.
+ * trap. It is private to the device library and the runtime. Stored images hold this layout, so it
+ * never changes: a new one needs a new symbol.
  */
 #ifndef SOFTDPA_PCC_DEV_STATE_H_
 #define SOFTDPA_PCC_DEV_STATE_H_
@@ -9,6 +9,7 @@
 #include "pcc_dev_types.h"
 
 #define SOFTDPA_PCC_SLOTS 16
+#define SOFTDPA_PCC_MAX_ITEMS 1024 /* Parameters or counters of one algorithm. */
 
 struct softdpa_pcc_slot {
   uint64_t params; /* Addresses. */

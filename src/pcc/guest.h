@@ -6,6 +6,7 @@
 #include <softdpa/pcc_dev_state.h>
 
 #include <span>
+#include <unordered_map>
 
 #include "dpa/library_block.h"
 #include "pcc/event.h"
@@ -40,8 +41,8 @@ class Surroundings {
   virtual void crashed(const Finding& /*finding*/, const engine::Hart& /*registers*/) {}
 };
 
-/// The calls into a PCC library that trap, as their handlers see them.
 class Guest;
+/// The host's side of a library call that traps. It may throw a DeviceError.
 using Service = u64 (*)(Guest& guest);
 
 class Guest : Pinned {
@@ -87,6 +88,8 @@ class Guest : Pinned {
 
   /// Gives its result, or nothing if the program has crashed.
   std::optional<u64> call(const Handler& handler, std::initializer_list<u64> arguments);
+  /// The calling convention extends the sign of a 32-bit argument, even an unsigned one.
+  static u64 as_argument(u32 word) { return static_cast<i32>(word); }
   u64 retired() const { return hart_.retired; }
   /// Moves on to the next thread.
   void next_rank() { state_->rank = rank_ = rank_ + 1 == threads_ ? 0 : rank_ + 1; }
@@ -100,10 +103,10 @@ class Guest : Pinned {
  private:
   friend struct CommonServices;
 
-  void bind_services(const isa::Image& image, Service (*own_service)(std::string_view name));
   void publish_ports();
   /// Acts on any stop but a return. False if the program has crashed.
-  bool resume(engine::Stop stop, const Handler& handler);
+  bool resume(engine::Stop stop);
+  void serve();
   void crash(Finding finding);
 
   Surroundings& surroundings_;

@@ -30,14 +30,15 @@ struct Algorithm {
 
 struct Slot {
   const Algorithm* algorithm = nullptr;  ///< Null if the slot was never set.
+  u32 index = DOCA_PCC_DEV_ALGO_INDEX_INTERNAL;
   bool enabled = false;
   bool counting = true;
   bool tracing = false;
   /// These two lie in the program's memory, and it may change them.
   std::span<u32> parameters;
   std::span<u32> counters;
-  /// What PPCC reads back: what was last accepted, even if the program did not store it.
-  std::vector<u32> accepted;
+  /// By ID, the values that the program accepted and did not store. PPCC reads those back.
+  std::map<u32, u32> unstored;
 };
 
 struct Histogram {
@@ -60,7 +61,8 @@ class Slots : Pinned {
   /// What a new flow that negotiates gets: the lowest enabled slot, or else internal_slot.
   u8 first_enabled(u32 port) const;
   void set_counting(u32 port, u32 slot, bool on);
-  u64 address_of_parameters(u32 port, u32 slot) const;
+  /// The guest's address of what a Slot points to.
+  u64 address_of(const u32* words) const;
 
   /// By port and ID.
   const std::map<std::pair<u32, u32>, Histogram>& histograms() const { return histograms_; }
@@ -78,14 +80,11 @@ class Slots : Pinned {
  private:
   Algorithm* algorithm(u32 index);
   Item* item(std::vector<Item> Algorithm::* list);
-  u64 allocate(u64 bytes);
-  u32* words_at(u64 address) const;
-  u64 address_of(const u32* words) const;
+  std::span<u32> allocate(size_t words);
+  void publish(u32 port, u32 slot);
 
   Guest& guest_;
   std::vector<std::unique_ptr<dpa::LibraryBlock>> blocks_;
-  u64 unset_parameters_;
-  u64 unset_counters_;
   std::map<u32, Algorithm> algorithms_;
   std::array<std::array<Slot, slot_count>, max_ports> slots_;
   std::map<std::pair<u32, u32>, Histogram> histograms_;
