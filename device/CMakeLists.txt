@@ -44,6 +44,9 @@ add_device_archive(lib/libdoca_dpa_dev.a 0)
 add_device_archive(lib/libdoca_dpa_dev_comm.a 1)
 add_device_archive(lib/libdoca_dpa_dev_verbs.a 2)
 add_device_archive(lib/dpa/libc.a 3 ${libc})
+file(GLOB pcc CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} pcc/*.c)
+add_device_archive(lib/libdoca_pcc_dev.a 20 ${pcc})
+add_device_archive(lib/libdoca_pcc_np_dev.a 21 pcc/common.c)
 
 # Built when dpacc can be used. DpaProgram.cmake rebuilds programs when one of its FILES changes.
 add_custom_target(device_toolchain DEPENDS ${archives})

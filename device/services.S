@@ -31,4 +31,6 @@
 #define COMM(name) row (ARCHIVE == 1), name
 #define VERBS(name) row (ARCHIVE == 2), name
 #define LIBC(name) row (ARCHIVE == 3), name
+#define PCC(name) row (ARCHIVE == 20 || ARCHIVE == 21), name
+#define PCC_RP(name) row (ARCHIVE == 20), name
 #include "services.def"

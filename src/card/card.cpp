@@ -10,7 +10,6 @@ namespace {
 
 constexpr Model bluefield3{.name = "bf3",
                            .product = "BlueField-3",
-                           .firmware = "32.48.1000",
                            .board_id = "MT_0000000884",
                            .vendor_id = 0x02c9,
                            .part_id = 41692,
@@ -28,6 +27,21 @@ ExecutionUnits configured_eus(const Settings& settings) {
   } catch (const Error& error) {
     fail(Status::bad_config, "setting eu_groups: {}", error.what());
   }
+}
+
+std::string configured_firmware(const Settings& settings) {
+  const std::vector<std::string_view> parts = split(settings.firmware, ".");
+  if (parts.size() != 3 || settings.firmware.size() > 16 ||
+      settings.firmware.find_first_not_of("0123456789.") != std::string::npos) {
+    fail(Status::bad_config, "setting firmware: '{}' is not a version such as 32.48.1000",
+         printable(settings.firmware));
+  }
+  return settings.firmware;
+}
+
+Model with_firmware(Model model, std::string_view firmware) {
+  model.firmware = firmware;
+  return model;
 }
 
 /// One address for each function, by vHCA ID. Those not given are 127.0.0.1, 127.0.0.2 and so on.
@@ -72,7 +86,8 @@ std::array<GidEntry, 4> Function::gids() const {
 }
 
 Card::Card(const Settings& settings)
-    : model_(bluefield3),
+    : firmware_(configured_firmware(settings)),
+      model_(with_firmware(bluefield3, firmware_)),
       side_(settings.side == "dpu" ? Side::dpu : Side::host),
       eus_(configured_eus(settings)) {
   const std::vector<Ipv4> addresses =

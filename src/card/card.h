@@ -83,7 +83,8 @@ class Card : Pinned {
   std::vector<Representor> representors(const Function& manager) const;
 
  private:
-  const Model& model_;
+  const std::string firmware_;
+  const Model model_;
   Side side_;
   ExecutionUnits eus_;
   std::vector<Function> host_;

@@ -16,7 +16,7 @@ constexpr int max_field = 64 * KiB;
 
 class Formatter {
  public:
-  Formatter(const Activation& caller, int format_index)
+  Formatter(const FormatSource& caller, int format_index)
       : caller_(caller), next_argument_(format_index) {}
 
   std::string run() {
@@ -142,7 +142,7 @@ class Formatter {
   std::string read_string(u64 address, int limit) const {
     std::string value;
     while (limit < 0 || value.size() < static_cast<size_t>(limit)) {
-      const u8* const byte = caller_.access(address + value.size(), 1, engine::Access::read);
+      const u8* const byte = caller_.byte(address + value.size());
       const char c = engine::load_racy<char>(reinterpret_cast<u64>(byte));
       if (c == '\0') break;
       value += c;
@@ -150,7 +150,7 @@ class Formatter {
     return value;
   }
 
-  const Activation& caller_;
+  const FormatSource& caller_;
   int next_argument_;
   std::string_view rest_;
   std::string text_;
@@ -159,6 +159,13 @@ class Formatter {
 }  // namespace
 
 std::string format_device_text(const Activation& caller, int format_index) {
+  return format_device_text(
+      {[&](int index) { return caller.argument(index); },
+       [&](u64 address) { return caller.access(address, 1, engine::Access::read); }},
+      format_index);
+}
+
+std::string format_device_text(const FormatSource& caller, int format_index) {
   return Formatter(caller, format_index).run();
 }
 

@@ -192,7 +192,7 @@ bool Guest::resume(engine::Stop stop) {
 void Guest::serve() {
   const auto& [name, service] = services_.at(hart_.pc);
   if (service == nullptr) {
-    throw dpa::DeviceError({Rule::wrong_context,
+    throw dpa::DeviceError({Rule::wrong_function,
                             fmt::format("{} calls {}", running_, name),
                             {},
                             "that call is not for PCC programs of this role"});
