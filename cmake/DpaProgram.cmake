@@ -1,9 +1,10 @@
-# softdpa_add_dpa_program(<target> APP_NAME <name> SOURCES <file>... [OPTIONS <device flag>...])
+# softdpa_add_dpa_program(<target> APP_NAME <name> SOURCES <file>... [OPTIONS <device flag>...]
+#                         [LIBRARIES <device library>...])
 #
 # Runs our dpacc at build time. Linking to <target> gives a host program the app <name> and its
 # stubs. The target's ARCHIVE property is the file, for dpacc-extract.
 function(softdpa_add_dpa_program target)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" APP_NAME "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" APP_NAME "SOURCES;OPTIONS;LIBRARIES")
   set(archive ${CMAKE_CURRENT_BINARY_DIR}/${target}.a)
   set(sources)
   foreach(source IN LISTS ARG_SOURCES)
@@ -16,12 +17,13 @@ function(softdpa_add_dpa_program target)
   endif()
   list(TRANSFORM options REPLACE "([ ,])" "\\\\\\1")
   list(JOIN options " " options)
+  list(TRANSFORM ARG_LIBRARIES PREPEND -device-libs=-l)
 
   get_target_property(toolchain_files device_toolchain FILES)
   add_custom_command(OUTPUT ${archive} DEPFILE ${archive}.d VERBATIM
     DEPENDS ${sources} dpacc device_toolchain ${toolchain_files}
     COMMAND dpacc ${sources} -o ${archive} --app-name=${ARG_APP_NAME} -hostcc=${CMAKE_C_COMPILER}
-            "--devicecc-options=${options}")
+            "--devicecc-options=${options}" ${ARG_LIBRARIES})
   add_custom_target(${target}_dpacc DEPENDS ${archive})
   add_library(${target} INTERFACE)
   add_dependencies(${target} ${target}_dpacc)
