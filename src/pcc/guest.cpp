@@ -246,9 +246,9 @@ Guest::Reply Guest::mail(std::span<const u8> request, u32 max_request, u32 max_r
   const dpa::LibraryBlock out(process_, std::max(max_response, 1U));
   const dpa::LibraryBlock out_size(process_, sizeof(u32));
   std::ranges::copy(request, in.bytes());
-  const std::optional<u64> status = call(handler, {in.address(), as_argument(request.size()),
-                                                   as_argument(max_response), out.address(),
-                                                   out_size.address()});
+  const std::optional<u64> status =
+      call(handler, {in.address(), as_argument(request.size()), as_argument(max_response),
+                     out.address(), out_size.address()});
   if (!status) fail(Status::driver, "app {} has had a fatal error", app_name_);
   u32 size = 0;
   std::memcpy(&size, out_size.bytes(), sizeof size);

@@ -33,13 +33,15 @@ void write_event(const Event& event, doca_pcc_dev_event_t& out) {
          .sn = event.sn,
          .timestamp = event.timestamp};
   if (is_tx) {
-    out.ev_spec_attr.roce_tx = {event.first_timestamp,
-                                {clipped(event.bytes / 32 + (event.bytes % 32 != 0)), clipped(event.count)},
-                                {swap_big_endian(event.qpn)}};
+    out.ev_spec_attr.roce_tx = {
+        event.first_timestamp,
+        {clipped(event.bytes / 32 + (event.bytes % 32 != 0)), clipped(event.count)},
+        {swap_big_endian(event.qpn)}};
   } else if (event.type == EventType::rtt) {
     std::memcpy(&out.ev_spec_attr, event.response.data(), event.response.size());
   } else {
-    out.ev_spec_attr.ack_nack_cnp = {event.first_timestamp, event.first_sn, {clipped(event.count), 0}};
+    out.ev_spec_attr.ack_nack_cnp = {
+        event.first_timestamp, event.first_sn, {clipped(event.count), 0}};
   }
 }
 
@@ -97,10 +99,9 @@ std::optional<Verdict> ReactionPoint::handle(FlowContext& flow, const Event& eve
 
   const u64 before = retired();
   flow_ = &flow;
-  const bool returned =
-      call(algorithm_,
-           {context_.address(), event_.address(), attributes_.address(), results_.address()})
-          .has_value();
+  const bool returned = call(algorithm_, {context_.address(), event_.address(),
+                                          attributes_.address(), results_.address()})
+                            .has_value();
   flow_ = nullptr;
   if (!returned) return std::nullopt;
   next_rank();
@@ -113,18 +114,21 @@ std::optional<Verdict> ReactionPoint::handle(FlowContext& flow, const Event& eve
 
 void ReactionPoint::report_rate(u32 rate, const Event& event) {
   rate_reported_ = true;
-  warn_once(algorithm_,
-            {Rule::pcc_bad_rate,
-             fmt::format("the algorithm answered {} event in slot {} with a rate of {}, so the flow gets {}",
-                         name_of(event.type), event.slot, rate, std::clamp(rate, 1U, max_rate)),
-             {},
-             "set results->rate, from 1 to DOCA_PCC_DEV_MAX_RATE, for every type of event and "
-             "every slot, even when it stays the same"});
+  warn_once(
+      algorithm_,
+      {Rule::pcc_bad_rate,
+       fmt::format(
+           "the algorithm answered {} event in slot {} with a rate of {}, so the flow gets {}",
+           name_of(event.type), event.slot, rate, std::clamp(rate, 1U, max_rate)),
+       {},
+       "set results->rate, from 1 to DOCA_PCC_DEV_MAX_RATE, for every type of event and "
+       "every slot, even when it stays the same"});
 }
 
 void ReactionPoint::explain(Finding& finding, u64 address) const {
   if (finding.rule != Rule::heap_overflow ||
-      address - context_.address() >= sizeof(doca_pcc_dev_algo_ctxt_t) + engine::Memory::min_redzone)
+      address - context_.address() >=
+          sizeof(doca_pcc_dev_algo_ctxt_t) + engine::Memory::min_redzone)
     return;
   finding.add("which is", "the flow's context");
   finding.advice = "a flow has 48 bytes of context; shrink the struct, or keep the rest in a table";
@@ -132,10 +136,11 @@ void ReactionPoint::explain(Finding& finding, u64 address) const {
 
 bool ReactionPoint::set_custom_header() {
   const u32 words = word_argument(3);
-  if (flow_ == nullptr || words == 0 || words > std::min(options_.custom_header_words, max_header_words))
+  if (flow_ == nullptr || words == 0 ||
+      words > std::min(options_.custom_header_words, max_header_words))
     return false;
-  std::memcpy(flow_->custom_header.data(), access(argument(2), sizeof(u32) * words, engine::Access::read),
-              sizeof(u32) * words);
+  std::memcpy(flow_->custom_header.data(),
+              access(argument(2), sizeof(u32) * words, engine::Access::read), sizeof(u32) * words);
   return true;
 }
 
@@ -143,7 +148,8 @@ ReactionPoint::Change ReactionPoint::set_parameters(u32 port, u32 slot, u32 firs
                                                     std::span<const u32> values) {
   if (port >= max_ports || slot >= slot_count) return Change::no_such_parameter;
   Slot& own = slots_.at(port, slot);
-  if (values.empty() || first + values.size() > own.parameters.size()) return Change::no_such_parameter;
+  if (values.empty() || first + values.size() > own.parameters.size())
+    return Change::no_such_parameter;
   for (u32 i = 0; i < values.size(); ++i) {
     const Item& parameter = own.algorithm->parameters[first + i];
     // A write of all of them has to repeat those that cannot change.
@@ -162,11 +168,13 @@ ReactionPoint::Change ReactionPoint::set_parameters(u32 port, u32 slot, u32 firs
   const dpa::LibraryBlock offered(process(), values.size_bytes());
   std::memcpy(offered.bytes(), values.data(), values.size_bytes());
   const std::vector<u32> earlier(own.parameters.begin(), own.parameters.end());
-  const std::optional<u64> status = call(handler, {port, slot, first, values.size(), offered.address(),
-                                                   slots_.address_of(own.parameters.data())});
+  const std::optional<u64> status =
+      call(handler, {port, slot, first, values.size(), offered.address(),
+                     slots_.address_of(own.parameters.data())});
   if (!status || static_cast<u32>(*status) != DOCA_PCC_DEV_STATUS_OK) return Change::refused;
 
-  const bool ignored = std::ranges::equal(earlier, own.parameters) && !std::ranges::equal(values, stored);
+  const bool ignored =
+      std::ranges::equal(earlier, own.parameters) && !std::ranges::equal(values, stored);
   for (u32 i = 0; i < values.size(); ++i) {
     own.unstored.erase(first + i);
     if (ignored) own.unstored[first + i] = values[i];

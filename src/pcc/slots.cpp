@@ -14,7 +14,8 @@ template <class T>
 std::vector<T> read_array(const Guest& guest, u64 address, u32 count) {
   std::vector<T> values(count);
   const u64 size = sizeof(T) * count;
-  if (count != 0) std::memcpy(values.data(), guest.access(address, size, engine::Access::read), size);
+  if (count != 0)
+    std::memcpy(values.data(), guest.access(address, size, engine::Access::read), size);
   return values;
 }
 

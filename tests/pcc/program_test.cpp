@@ -74,7 +74,8 @@ TEST_P(PccProgram, SeesEachEventWithItsFlowsContext) {
   start();
   set(RATE, 1234);
   set(PROBING, 1);
-  verdict = point->handle(flow, {.port = 1, .probe_sent = true, .qpn = 0x123456, .count = 70000, .bytes = 33});
+  verdict = point->handle(
+      flow, {.port = 1, .probe_sent = true, .qpn = 0x123456, .count = 70000, .bytes = 33});
   EXPECT_EQ(verdict.value().rate, 1234);
   EXPECT_TRUE(verdict.value().wants_probe);
   EXPECT_GT(verdict.value().instructions, 20);
@@ -88,7 +89,9 @@ TEST_P(PccProgram, SeesEachEventWithItsFlowsContext) {
   point->handle(flow, {.type = EventType::cnp, .port = 1, .sn = 9, .count = 5});
   EXPECT_EQ(counter(MARKS), 5);
   EXPECT_EQ(counter(LAST_SN), 9);
-  point->handle(flow, {.type = EventType::rtt, .port = 1, .timestamp = 999,
+  point->handle(flow, {.type = EventType::rtt,
+                       .port = 1,
+                       .timestamp = 999,
                        .response = pcc::stamp_response(-4001, 0, 0)});
   EXPECT_EQ(counter(LAST_RTT), 5000);
   EXPECT_EQ(counter(LAST_RANK), 2);
@@ -155,9 +158,14 @@ TEST_P(PccProgram, ANotificationPointAnswersFromTheFrame) {
   pcc::NotificationPoint responder(machine, image, *this, {.stamp_bits = 4, .stamp_shift = 8});
   const std::array<pcc::Hop, 2> hops{};
   const u32 header = 0x01020304;
-  const pcc::Probe probe{.format = pcc::ProbeFormat::ifa2, .hop_limit = 9, .sent_ns = 5,
-                         .arrival_ns = 0x1234, .custom_header = {&header, 1}, .hops = hops};
-  EXPECT_THAT(responder.answer(probe).value(), ElementsAre(0, 0, 0, 5, 1, 2, 3, 4, 0xff, 0, 7, 0x12));
+  const pcc::Probe probe{.format = pcc::ProbeFormat::ifa2,
+                         .hop_limit = 9,
+                         .sent_ns = 5,
+                         .arrival_ns = 0x1234,
+                         .custom_header = {&header, 1},
+                         .hops = hops};
+  EXPECT_THAT(responder.answer(probe).value(),
+              ElementsAre(0, 0, 0, 5, 1, 2, 3, 4, 0xff, 0, 7, 0x12));
   EXPECT_FALSE(responder.answer({.port = 3}));
   EXPECT_THAT(test.findings(), testing::IsEmpty());
   EXPECT_FALSE(responder.answer({.port = 2}));
@@ -166,7 +174,8 @@ TEST_P(PccProgram, ANotificationPointAnswersFromTheFrame) {
 
 TEST(PccProbe, HasEachSwitchsRecordLastHopFirst) {
   const std::array<pcc::Hop, 2> hops = {
-      {{.device = 1}, {.egress_port = 6, .queue_bytes = 0x12345, .departure_ns = 77, .sent_bytes = 88}}};
+      {{.device = 1},
+       {.egress_port = 6, .queue_bytes = 0x12345, .departure_ns = 77, .sent_bytes = 88}}};
   pcc::Frame frame;
   pcc::write_frame({.format = pcc::ProbeFormat::ifa2, .hops = hops}, frame);
   const u8* const record = &frame.bytes.at(frame.l4_offset + 12);

@@ -18,10 +18,13 @@ constexpr std::array<std::string_view, 5> known_targets = {"nv-dpa-bf3", "nv-dpa
                                                            "nv-dpa-cx9", "nv-dpa-cx10"};
 
 /// A PCC program has no annotations: whichever of these it defines are its entry points.
-constexpr std::array pcc_handlers = {
-    "doca_pcc_dev_user_init", "doca_pcc_dev_user_algo", "doca_pcc_dev_user_set_algo_params",
-    "doca_pcc_dev_user_declare_memory", "doca_pcc_dev_user_port_info_changed",
-    "doca_pcc_dev_user_mailbox_handle", "doca_pcc_dev_np_user_packet_handler"};
+constexpr std::array pcc_handlers = {"doca_pcc_dev_user_init",
+                                     "doca_pcc_dev_user_algo",
+                                     "doca_pcc_dev_user_set_algo_params",
+                                     "doca_pcc_dev_user_declare_memory",
+                                     "doca_pcc_dev_user_port_info_changed",
+                                     "doca_pcc_dev_user_mailbox_handle",
+                                     "doca_pcc_dev_np_user_packet_handler"};
 
 /// Outlined code has a calling convention of its own, which the unwinder does not follow.
 constexpr const char* no_outlining = "-enable-machine-outliner=never";
@@ -98,14 +101,14 @@ Words Toolchain::compiler(std::string_view target, const Words& user_flags) cons
 Words Toolchain::link_flags() const {
   // An entry point of 0 stands for none: the runtime calls functions by name.
   Words flags = {"-static",
-          "--gc-sections",
-          "--discard-locals",
-          "--entry=0",
-          "--error-limit=10",
-          "-mllvm",
-          no_outlining,
-          "-T",
-          prefix_ / "lib/dpa/dpa.ld"};
+                 "--gc-sections",
+                 "--discard-locals",
+                 "--entry=0",
+                 "--error-limit=10",
+                 "-mllvm",
+                 no_outlining,
+                 "-T",
+                 prefix_ / "lib/dpa/dpa.ld"};
   for (const char* const handler : pcc_handlers) flags += {"--undefined", handler};
   return flags;
 }

@@ -4,7 +4,14 @@
 
 enum Parameter { RATE, BEHAVIOUR, PROBING, FIXED, DROPPED, PARAMETER_COUNT };
 
-enum Behaviour { OBEY, OVERFLOW_CONTEXT, NEVER_RETURN, GIVE_NO_RATE, SAMPLE_TOO_EARLY, BAD_COUNTER };
+enum Behaviour {
+  OBEY,
+  OVERFLOW_CONTEXT,
+  NEVER_RETURN,
+  GIVE_NO_RATE,
+  SAMPLE_TOO_EARLY,
+  BAD_COUNTER
+};
 
 enum Counter {
   /* Below these, one for each type of event. */
