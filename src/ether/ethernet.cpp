@@ -1,0 +1,63 @@
+#include "ether/ethernet.h"
+
+#include "ether/switch.h"
+#include "nic/qp_context.h"
+
+namespace softdpa::ether {
+namespace {
+
+Switch& switch_of(nic::Core& core) {
+  if (!core.frames) core.frames = std::make_unique<Switch>(core);
+  return static_cast<Switch&>(*core.frames);
+}
+
+std::shared_ptr<Table> first_table(nic::Nic& nic, const card::Function& function, Stage stage) {
+  const nic::Nic::Control core(nic);
+  return switch_of(*core).open(function).table(function, stage);
+}
+
+}  // namespace
+
+nic::FramePath& open_port(nic::Nic& nic, const card::Function& function) {
+  const nic::Nic::Control core(nic);
+  switch_of(*core).open(function);
+  core.settle();
+  return *core->frames;
+}
+
+void check_receiver(nic::Nic& nic, const card::Function& function, u32 number) {
+  const nic::Nic::Control core(nic);
+  const nic::QpContext* const qp = core->find(number);
+  if (qp == nullptr || qp->config.ethernet == nullptr || qp->config.receives == nullptr ||
+      qp->domain.function != &function) {
+    fail(Status::invalid_value, "{:#x} is not an Ethernet receive queue of {}", number,
+         function.name);
+  }
+}
+
+FlowRule::FlowRule(nic::Nic& nic, const card::Function& function, Stage stage, RuleSpec spec)
+    : FlowRule(nic, function, first_table(nic, function, stage), std::move(spec)) {}
+
+FlowRule::FlowRule(nic::Nic& nic, const card::Function& function, std::shared_ptr<Table> table,
+                   RuleSpec spec)
+    : nic_(nic), port_(function.port), table_(std::move(table)), entry_{std::move(spec)} {
+  const nic::Nic::Control core(nic_);
+  Switch& ports = switch_of(*core);
+  ports.open(function);
+  table_->add(entry_);
+  try {
+    ports.rules_changed(port_);
+  } catch (const Error&) {
+    table_->remove(entry_);
+    throw;
+  }
+  core.settle();
+}
+
+FlowRule::~FlowRule() {
+  const nic::Nic::Lock core(nic_);
+  table_->remove(entry_);
+  if (!core.inherited()) switch_of(*core).rules_changed(port_);
+}
+
+}  // namespace softdpa::ether
