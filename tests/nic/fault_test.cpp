@@ -181,7 +181,7 @@ TEST(SharedRing, NoiseInItTouchesNothingOutsideTheRegion) {
   const nic::Greeting greeting{nic::RingMemory::version,
                                nic::make_sealed_memory(sizeof(nic::RingMemory)), nic::make_bell()};
   const nic::RingMapping ring = nic::map_ring(greeting.memory.get());
-  const Fd socket = nic::connect_to(
+  const Fd socket = connect_to(
       rig.home.socket_path(fmt::format("nic-{}", target.qp.number() / nic::qps_per_block)));
   ASSERT_TRUE(nic::send_greeting(socket, greeting));
   EXPECT_NE(ftruncate(greeting.memory.get(), 0), 0);

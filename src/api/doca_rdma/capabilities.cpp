@@ -1,38 +1,24 @@
 #include <algorithm>
 
 #include "doca/rdma/rdma.h"
-#include "runtime/doca_guard.h"
+#include "runtime/task_calls.h"
 
 using namespace softdpa;
 
-namespace {
-
-doca_error_t give_limit(const doca_devinfo* devinfo, u32* result, u32 limit,
-                        const HostCall& call = SOFTDPA_CALLER) {
-  return guarded(
-      [&] {
-        live(devinfo);
-        required(result) = limit;
-      },
-      call);
-}
-
-}  // namespace
-
 doca_error_t doca_rdma_cap_get_max_recv_queue_size(const doca_devinfo* devinfo, uint32_t* size) {
-  return give_limit(devinfo, size, doca::rdma_max_receive_queue_size);
+  return tell_limit(devinfo, size, doca::rdma_max_receive_queue_size);
 }
 
 doca_error_t doca_rdma_cap_get_max_send_queue_size(const doca_devinfo* devinfo, uint32_t* size) {
-  return give_limit(devinfo, size, doca::rdma_max_send_queue_size);
+  return tell_limit(devinfo, size, doca::rdma_max_send_queue_size);
 }
 
 doca_error_t doca_rdma_cap_get_max_send_buf_list_len(const doca_devinfo* devinfo, uint32_t* len) {
-  return give_limit(devinfo, len, doca::rdma_max_list_length);
+  return tell_limit(devinfo, len, doca::rdma_max_list_length);
 }
 
 doca_error_t doca_rdma_cap_get_max_message_size(const doca_devinfo* devinfo, uint32_t* size) {
-  return give_limit(devinfo, size, roce::max_message);
+  return tell_limit(devinfo, size, roce::max_message);
 }
 
 doca_error_t doca_rdma_cap_get_gid_table_size(const doca_devinfo* devinfo, uint32_t* size) {

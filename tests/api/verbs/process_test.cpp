@@ -185,6 +185,7 @@ TEST(Processes, ForkAndSystemDoNoHarm) {
   Verbs verbs;
   Peer peer(verbs, sleep_for_ever);
   verbs.post(IBV_WR_RDMA_WRITE, verbs.words(0, 1024), peer.shared.child);
+  // NOLINTNEXTLINE(bugprone-command-processor)
   EXPECT_EQ(std::system("! ls -l /proc/self/fd | grep softdpa-[lc]"), 0);
   const pid_t child = fork();
   if (child == 0) {
