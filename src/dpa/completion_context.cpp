@@ -60,7 +60,7 @@ bool CompletionContext::push(const nic::Cqe& entry) {
   slot = entry;
   slot.opcode_and_owner |= (counts_.produced & config_.size) != 0 ? 1 : 0;
   if (const auto srq = srq_of_qp_.find(entry.qp()); srq != srq_of_qp_.end())
-    slot.reserved1 = srq->second;
+    store_big_endian(&slot.frame_checks, srq->second);  // Over what only a frame has.
   ++counts_.produced;
   if (armed_ && config_.thread) {
     fire(std::move(lock));
