@@ -31,6 +31,7 @@
 #define COMM(name) row (ARCHIVE == 1), name
 #define VERBS(name) row (ARCHIVE == 2), name
 #define LIBC(name) row (ARCHIVE == 3), name
+#define FLEX(name) row (ARCHIVE == 4), name
 #define PCC(name) row (ARCHIVE == 20 || ARCHIVE == 21), name
 #define PCC_RP(name) row (ARCHIVE == 20), name
 #include "services.def"

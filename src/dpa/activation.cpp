@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dpa/diagnosis.h"
+#include "dpa/flex/thread_context.h"
 
 namespace softdpa::dpa {
 namespace {
@@ -86,6 +87,7 @@ void Activation::resume(bool reached) {
 }
 
 bool Activation::set_up_stack() {
+  if (job_.context && job_.context->resume(hart_, stack_)) return true;
   stack_ = process_->take_stack().value_or(0);
   if (stack_ == 0) return false;
   const u64 top = stack_ + align_up(isa::stack_bytes, 16);
@@ -198,7 +200,8 @@ void Activation::end(Ending ending) {
   const OnEnd on_end = std::exchange(on_end_, nullptr);
   if (!on_end) return;
   const u64 result = hart_.x[isa::a0];
-  if (stack_ != 0) process_->return_stack(stack_);
+  const bool keeps_stack = job_.context && job_.context->suspend(hart_, stack_);
+  if (stack_ != 0 && !keeps_stack) process_->return_stack(stack_);
   lock.unlock();
   // What it sets going is enrolled before it is withdrawn, so that teardown never sees a false
   // calm.

@@ -8,6 +8,8 @@
 
 namespace softdpa::dpa {
 
+class ThreadContext;
+
 /// The three kinds of device code.
 enum class Role { rpc, launched, thread };
 
@@ -24,7 +26,8 @@ struct Job {
   u32 thread_id = 0;
   u64 local_storage = 0;
   std::shared_ptr<EventChannel> channel;
-  HostCall origin;  ///< The call that launched it, or made its thread.
+  HostCall origin;                         ///< The call that launched it, or made its thread.
+  std::shared_ptr<ThreadContext> context;  ///< Only in a Flex IO process.
 };
 
 /// One run of a device function, from its entry until it gives up its EU and its stack.

@@ -9,8 +9,8 @@ const softdpa_app* checked_descriptor(const void* pointer) {
   const auto* descriptor = static_cast<const softdpa_app*>(pointer);
   if (descriptor == nullptr || descriptor->magic != SOFTDPA_APP_MAGIC) {
     fail(Status::invalid_value,
-         "this is no app of softdpa's dpacc: declare `extern struct doca_dpa_app *NAME;` with the "
-         "name given to --app-name, and pass NAME");
+         "this is no app of softdpa's dpacc: declare `extern struct doca_dpa_app *NAME;`, or a "
+         "flexio_app, with the name given to --app-name, and pass NAME");
   }
   return descriptor;
 }
@@ -34,24 +34,27 @@ App::App(const void* descriptor)
   }
 }
 
-size_t App::find(Stub stub, isa::FunctionKind kind, FindingSink& findings) const {
+size_t App::find(Stub stub, isa::FunctionKind kind, FindingSink& findings,
+                 const ApiWords& words) const {
   if (stub == nullptr) fail(Status::invalid_value, "the device function is NULL");
   for (size_t index = 0; index < image_.functions.size(); ++index) {
     if (descriptor_->functions[index].stub != stub) continue;
     const isa::Function& function = image_.functions[index];
     if (function.kind == kind) return index;
-    refuse_function(findings,
-                    {Rule::wrong_function,
-                     fmt::format("{} is marked {}, but this call needs {}", function.name,
-                                 annotation_of(function.kind), annotation_of(kind)),
-                     {},
-                     "call an RPC with doca_dpa_rpc; launch a kernel, or give it to a thread"});
+    refuse_function(
+        findings,
+        {Rule::wrong_function,
+         fmt::format("{} is marked {}, but this call needs {}", function.name,
+                     annotation_of(function.kind), annotation_of(kind)),
+         {},
+         fmt::format("call an RPC with {}; launch a kernel, or give it to a thread", words.call)});
   }
   refuse_function(findings,
                   {Rule::wrong_function,
                    fmt::format("the function is not one of app {}", image_.app_name),
                    {},
-                   "pass a function that was compiled with the app given to doca_dpa_set_app"});
+                   fmt::format("pass a function that was compiled with the app given to {}",
+                               words.choose_app)});
 }
 
 std::vector<u8> App::pack(size_t function, va_list* arguments) const {

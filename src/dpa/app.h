@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "dpa/api_words.h"
 #include "isa/image.h"
 
 namespace softdpa::dpa {
@@ -25,7 +26,8 @@ class App {
 
   /// The index of a function. If it is not this app's or not of that kind, this raises
   /// wrong-function and fails with invalid_value.
-  size_t find(Stub stub, isa::FunctionKind kind, FindingSink& findings) const;
+  size_t find(Stub stub, isa::FunctionKind kind, FindingSink& findings,
+              const ApiWords& words = doca_words) const;
 
   /// Takes a function's arguments, and gives the block that its thunk expects.
   std::vector<u8> pack(size_t function, va_list* arguments) const;

@@ -19,8 +19,9 @@ class Formatter {
   Formatter(const FormatSource& caller, int format_index)
       : caller_(caller), next_argument_(format_index) {}
 
-  std::string run() {
-    const std::string format = read_string(take(), -1);
+  std::string run() { return run(read_string(take(), -1)); }
+
+  std::string run(std::string_view format) {
     for (rest_ = format; !rest_.empty();) {
       const size_t plain = std::min(rest_.find('%'), rest_.size());
       text_ += rest_.substr(0, plain);
@@ -167,6 +168,10 @@ std::string format_device_text(const Activation& caller, int format_index) {
 
 std::string format_device_text(const FormatSource& caller, int format_index) {
   return Formatter(caller, format_index).run();
+}
+
+std::string format_values(std::string_view format, const FormatSource& values) {
+  return Formatter(values, 0).run(format);
 }
 
 }  // namespace softdpa::dpa

@@ -19,5 +19,7 @@ struct FormatSource {
   std::function<const u8*(u64 address)> byte;  ///< May throw.
 };
 std::string format_device_text(const FormatSource& caller, int format_index);
+/// The same with a format of the host's, whose values are the arguments from 0 on.
+std::string format_values(std::string_view format, const FormatSource& values);
 
 }  // namespace softdpa::dpa

@@ -79,6 +79,7 @@ std::string describe_static(const isa::DeviceElf& elf, u64 address) {
 
 /// Fills in a finding about an address that lies near no heap block.
 void describe_stray(Finding& finding, const Process& process, u64 address) {
+  const ApiWords& words = process.words();
   const bool in_arena = address - isa::link_address < engine::Memory::end - isa::link_address;
   std::string place = in_arena ? describe_static(process.program().elf(), address) : "";
   finding.advice = "check where this address came from";
@@ -93,16 +94,17 @@ void describe_stray(Finding& finding, const Process& process, u64 address) {
                  in_arena ? std::nullopt : host_mapping_at(address)) {
     finding.rule = Rule::host_pointer;
     place = "in " + *mapping;
-    finding.advice =
-        "the DPA has its own memory: allocate with doca_dpa_mem_alloc, copy with "
-        "doca_dpa_h2d_memcpy, and pass that address";
+    finding.advice = fmt::format(
+        "the DPA has its own memory: allocate with {}, copy with {}, and pass that address",
+        words.allocate, words.copy_to_device);
   } else {
     place = "where the DPA has nothing";
     if (in_arena)
-      finding.advice = "check that this address is not from another context, or from before a stop";
+      finding.advice = fmt::format(
+          "check that this address is not from another {}, or from before a stop", words.process);
     if (address >> 32 == 0 && process.heap().find(address + isa::link_address)) {
-      finding.advice =
-          "this looks like a device address cut to 32 bits; keep it in a doca_dpa_dev_uintptr_t";
+      finding.advice = fmt::format(
+          "this looks like a device address cut to 32 bits; keep it in a {}", words.address_type);
     }
   }
   finding.add("address", fmt::format("{:#x}, {}", address, place));
@@ -158,8 +160,8 @@ Finding diagnose_access(const Process& process, isa::AddressRange range, Access 
 
 Finding diagnose_free(const Process& process, u64 address) {
   Finding finding{Rule::bad_free, fmt::format("{:#x} is not an allocation", address)};
-  finding.advice =
-      "free each address that doca_dpa_mem_alloc gave, once, in the context that gave it";
+  finding.advice = fmt::format("free each address that {} gave, once, in the {} that gave it",
+                               process.words().allocate, process.words().process);
   const std::optional<Allocation> block = process.heap().find(address);
   if (block && block->use == Allocation::Use::user) {
     if (block->freed && block->address == address) finding.message = "double free";

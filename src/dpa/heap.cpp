@@ -39,18 +39,21 @@ Heap::Heap(engine::Memory& memory, u64 capacity, u64 serial)
       stack_space_({memory.heap_start(), stack_zone}),
       space_(zone_after_stacks(memory, serial)) {}
 
-std::optional<u64> Heap::allocate(u64 size, Allocation::Use use) {
+std::optional<u64> Heap::allocate(u64 size, Allocation::Use use, u64 boundary) {
   const std::lock_guard lock(mutex_);
   const bool counts = use == Allocation::Use::user;
-  if (size > (counts ? capacity_ - used_ : capacity_)) return std::nullopt;
+  if (size > (counts ? capacity_ - used_ : capacity_) || boundary > capacity_) return std::nullopt;
   const u64 redzone = redzone_for(size, use, blocks_.size());
-  const u64 extent_size = align_up(size, alignment) + 2 * redzone;
+  const u64 extent_size = align_up(size, alignment) + 2 * redzone + boundary - alignment;
   std::optional<u64> start;
   while (!(start = space_for(use).take(extent_size))) {
     if (quarantine_.empty()) return std::nullopt;
     recycle_oldest();
   }
-  const Allocation block{{*start + redzone, size}, use, {*start, extent_size}, current_host_call()};
+  const Allocation block{{align_up(*start + redzone, boundary), size},
+                         use,
+                         {*start, extent_size},
+                         current_host_call()};
   blocks_.emplace(*start, block);
   if (counts) used_ += size;
   memory_.expose(block);

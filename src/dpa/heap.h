@@ -30,8 +30,8 @@ class Heap : Pinned {
   /// `serial` counts the processes of the machine.
   Heap(engine::Memory& memory, u64 capacity, u64 serial);
 
-  /// The block is zero. Nothing if there is no room.
-  std::optional<u64> allocate(u64 size, Allocation::Use use);
+  /// The block is zero. Nothing if there is no room. `boundary` is a power of two.
+  std::optional<u64> allocate(u64 size, Allocation::Use use, u64 boundary = alignment);
   /// False if no live block of that use starts there.
   bool free(u64 address, Allocation::Use use);
 

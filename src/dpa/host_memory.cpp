@@ -32,7 +32,9 @@ Byte* host_bytes(Byte* pointer) {
   return &required(pointer);
 }
 
-u8* checked_range(Process& process, u64 address, u64 size, Access access) {
+}  // namespace
+
+u8* check_range(Process& process, u64 address, u64 size, Access access) {
   // The heap's record answers for a big block without reading its shadow.
   const std::optional<Allocation> block = size > KiB ? process.heap().find(address) : std::nullopt;
   const bool inside =
@@ -43,12 +45,10 @@ u8* checked_range(Process& process, u64 address, u64 size, Access access) {
   return process.memory().host(address);
 }
 
-}  // namespace
-
-u64 allocate(Process& process, u64 size) {
+u64 allocate(Process& process, u64 size, u64 boundary) {
   if (size == 0) fail(Status::invalid_value, "the size is 0");
   Heap& heap = process.heap();
-  const std::optional<u64> address = heap.allocate(size, Allocation::Use::user);
+  const std::optional<u64> address = heap.allocate(size, Allocation::Use::user, boundary);
   if (!address) {
     fail(Status::driver, "the DPA's heap has no room for {} bytes: {} of its {} are in use", size,
          heap.used(), heap.capacity());
@@ -67,19 +67,19 @@ void free(Process& process, u64 address) {
 void copy_to_device(Process& process, u64 address, const void* source, u64 size) {
   if (size == 0) return;
   const u8* const bytes = host_bytes(static_cast<const u8*>(source));
-  std::memcpy(checked_range(process, address, size, Access::write), bytes, size);
+  std::memmove(check_range(process, address, size, Access::write), bytes, size);
   process.machine().scheduler.poke();
 }
 
 void copy_from_device(Process& process, void* destination, u64 address, u64 size) {
   if (size == 0) return;
   u8* const bytes = host_bytes(static_cast<u8*>(destination));
-  std::memcpy(bytes, checked_range(process, address, size, Access::read), size);
+  std::memcpy(bytes, check_range(process, address, size, Access::read), size);
 }
 
 void fill(Process& process, u64 address, u8 value, u64 size) {
   if (size == 0) return;
-  std::memset(checked_range(process, address, size, Access::write), value, size);
+  std::memset(check_range(process, address, size, Access::write), value, size);
   process.machine().scheduler.poke();
 }
 

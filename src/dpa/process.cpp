@@ -5,22 +5,28 @@
 #include <algorithm>
 
 #include "dpa/activation.h"
+#include "dpa/flex/state.h"
 
 namespace softdpa::dpa {
 
-std::shared_ptr<Process> Process::create(Machine& machine, const isa::Image& image, Output output) {
-  std::shared_ptr<Process> process(new Process(machine, image, std::move(output)));
+std::shared_ptr<Process> Process::create(Machine& machine, const isa::Image& image, Output output,
+                                         const ApiWords& words) {
+  std::shared_ptr<Process> process(new Process(machine, image, std::move(output), words));
   machine.processes.insert(process);
   return process;
 }
 
-Process::Process(Machine& machine, const isa::Image& image, Output output)
+Process::Process(Machine& machine, const isa::Image& image, Output output, const ApiWords& words)
     : machine_(machine),
       program_(image, machine),
       output_(std::move(output)),
       memory_(program_.elf()),
       heap_(memory_, machine.environment.settings.heap_size, machine.next_process++),
-      objects_(machine) {}
+      objects_(machine),
+      flex_(std::make_unique<FlexState>()),
+      words_(words) {}
+
+Process::~Process() = default;
 
 void Process::crash(Finding finding) {
   finding.fatal = true;
@@ -28,11 +34,19 @@ void Process::crash(Finding finding) {
   // is out.
   std::call_once(first_crash_, [&] {
     machine_.environment.findings.raise(finding);
+    flex_->fate.seal(finding);
     crashed_.store(true, std::memory_order_release);
   });
   close();
   give_up_waits();
   abandon_counters();
+}
+
+void Process::finish() {
+  std::call_once(first_crash_, [&] {
+    flex_->fate.seal(std::nullopt);
+    crashed_.store(true, std::memory_order_release);
+  });
 }
 
 void Process::abandon_counters() {
@@ -75,9 +89,8 @@ void Process::give_up_waits() {
 void Process::count_threads(int change, u32 ranks) {
   const u32 total = (threads_ += change) + ranks;
   if (change < 0 || total <= card::max_eus || !is_first(Rule::thread_limit, 0)) return;
-  Finding finding{
-      Rule::thread_limit,
-      fmt::format("the context now has {} threads, and a card allows {}", total, card::max_eus)};
+  Finding finding{Rule::thread_limit, fmt::format("the {} now has {} threads, and a card allows {}",
+                                                  words_.process, total, card::max_eus)};
   finding.advice =
       "start fewer threads, or launch fewer ranks; a card does not check this, and misbehaves";
   machine_.environment.findings.raise(finding.add("at", current_host_call()));

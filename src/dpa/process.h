@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "dpa/api_words.h"
 #include "dpa/counter.h"
 #include "dpa/heap.h"
 #include "dpa/objects.h"
@@ -13,6 +14,7 @@
 namespace softdpa::dpa {
 
 class Activation;
+struct FlexState;
 
 /// The function of the card that a context was extended to, or null for the base context.
 using Extension = const card::Function*;
@@ -27,7 +29,9 @@ struct DeviceChoice {
 /// one Flex IO process. Safe from any thread. Call halt() before letting go of it.
 class Process : Pinned {
  public:
-  static std::shared_ptr<Process> create(Machine& machine, const isa::Image& image, Output output);
+  static std::shared_ptr<Process> create(Machine& machine, const isa::Image& image, Output output,
+                                         const ApiWords& words = doca_words);
+  ~Process();
 
   Machine& machine() const { return machine_; }
   const Program& program() const { return program_; }
@@ -38,10 +42,14 @@ class Process : Pinned {
   const Heap& heap() const { return heap_; }
   Objects& objects() { return objects_; }
   WindowTable& windows() { return windows_; }
+  FlexState& flex() const { return *flex_; }
+  const ApiWords& words() const { return words_; }
 
   /// Reports a fatal error, if it is the first, and ends all device code and every wait for it.
   /// The caller must not be inside a slice's lock.
   void crash(Finding finding);
+  /// The same with no report, when device code asks for it. Each activation ends at its next slice.
+  void finish();
   bool has_crashed() const { return crashed_.load(std::memory_order_acquire); }
 
   /// Lets running device code come to rest, and then ends it.
@@ -71,7 +79,7 @@ class Process : Pinned {
   void return_stack(u64 stack);
 
  private:
-  Process(Machine& machine, const isa::Image& image, Output output);
+  Process(Machine& machine, const isa::Image& image, Output output, const ApiWords& words);
 
   std::vector<std::shared_ptr<Activation>> activations();
   /// Cancels every activation, now and later.
@@ -85,6 +93,8 @@ class Process : Pinned {
   Heap heap_;
   Objects objects_;
   WindowTable windows_;
+  const std::unique_ptr<FlexState> flex_;
+  const ApiWords& words_;
 
   std::once_flag first_crash_;
   std::atomic<bool> crashed_ = false;

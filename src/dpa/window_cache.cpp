@@ -84,16 +84,19 @@ Window WindowCache::window_for(u64 pointer, u64 size, engine::Access access) con
   const bool inside = window && window->covers(pointer - window->bias, size);
   if (inside && (window->writable || !writing)) return *window;
 
+  const ApiWords& words = owner_.process().words();
   Finding finding{
       Rule::window_range,
       fmt::format("{}-byte {} by {} {}", size, writing ? "write" : "read", owner_.name(),
-                  inside ? "through a window onto a read-only mmap" : "outside its window")};
+                  inside ? fmt::format("through a window onto a read-only {}", words.region)
+                         : "outside its window")};
   if (window) {
-    finding.add("address", fmt::format("{:#x}, at offset {} of the mmap", pointer - window->bias,
-                                       static_cast<i64>(pointer - window->bias - window->address)));
-    finding.add("mmap", describe_window(*window));
+    finding.add("address", fmt::format("{:#x}, at offset {} of the {}", pointer - window->bias,
+                                       static_cast<i64>(pointer - window->bias - window->address),
+                                       words.region));
+    finding.add(std::string(words.region), describe_window(*window));
   }
-  finding.advice = inside ? "give the mmap DOCA_ACCESS_FLAG_LOCAL_READ_WRITE"
+  finding.advice = inside ? fmt::format("give the {} {}", words.region, words.write_access)
                           : "register a larger range, or mend the index or length";
   throw DeviceError(finding);
 }
@@ -162,13 +165,14 @@ void WindowCache::watch_for_staleness(Line& line, u64 wanted) const {
 
 void WindowCache::refuse(const char* action, const Window& window, nic::Refusal refusal) const {
   const bool gone = !owner_.process().machine().mapped.find(window.key);
+  const std::string region(owner_.process().words().region);
   throw DeviceError(
       Finding{Rule::window_range,
               fmt::format("{} cannot {} through a window: {}", owner_.name(), action,
-                          gone ? "its mmap was stopped or destroyed" : refusal),
+                          gone ? "its " + region + " was stopped or destroyed" : refusal),
               {},
-              "keep the mmap and its memory for as long as device code uses the window"}
-          .add("mmap", describe_window(window)));
+              "keep the " + region + " and its memory for as long as device code uses the window"}
+          .add(region, describe_window(window)));
 }
 
 void WindowCache::report_dirty() const {

@@ -124,7 +124,7 @@ void CompletionQueue::break_down() {
 }
 
 void CompletionQueue::fire() {
-  armed_ = Armed::no;
+  if (!config_.stays_armed) armed_ = Armed::no;
   if (config_.sink != nullptr) config_.sink->wake();
 }
 

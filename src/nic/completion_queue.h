@@ -19,7 +19,8 @@ struct CqConfig {
   u32 size = 0;
   Place doorbell;  ///< A DoorbellRecord, whose first word counts the entries freed, in 24 bits.
   bool ignore_overrun = false;
-  bool timestamps = false;  ///< Nanoseconds of the NIC's clock. Without it they may be old.
+  bool stays_armed = false;  ///< Once it is armed, every entry gives a wake().
+  bool timestamps = false;   ///< Nanoseconds of the NIC's clock. Without it they may be old.
   CompletionSink* sink = nullptr;
   EventSink* events = nullptr;
 };

@@ -37,6 +37,8 @@ ServiceTable output_services() {
       {"doca_dpa_dev_log", log},
       {"doca_dpa_dev_trace", trace},
       {"doca_dpa_dev_trace_flush", trace_flush},
+      {"flexio_dev_tracer_flush", trace_flush},
+      {"flexio_dev_tracer_notify_host", trace_flush},
       {"softdpa_dev_printf", print},
   };
 }

@@ -61,6 +61,9 @@ ServiceTable thread_services() {
       {"doca_dpa_dev_thread_reschedule", end_thread<Ending::rescheduled>},
       {"doca_dpa_dev_thread_retrigger", end_thread<Ending::retriggered>},
       {"doca_dpa_dev_yield", yield},
+      {"flexio_dev_thread_finish", end_thread<Ending::finished>},
+      {"flexio_dev_thread_reschedule", end_thread<Ending::rescheduled>},
+      {"flexio_dev_thread_retrigger", end_thread<Ending::retriggered>},
   };
 }
 

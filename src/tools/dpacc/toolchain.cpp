@@ -116,8 +116,8 @@ Words Toolchain::link_flags() const {
 Words Toolchain::default_libraries() const {
   const fs::path lib = prefix_ / "lib";
   return {"-L" + lib.string(),   "-L" + (lib / "dpa").string(), "-ldoca_dpa_dev",
-          "-ldoca_dpa_dev_comm", "-ldoca_dpa_dev_verbs",        lib / "dpa/libc.a",
-          lib / "dpa/libgcc.a"};
+          "-ldoca_dpa_dev_comm", "-ldoca_dpa_dev_verbs",        "-lflexio_dev",
+          lib / "dpa/libc.a",    lib / "dpa/libgcc.a"};
 }
 
 }  // namespace softdpa::dpacc

@@ -1,0 +1,2 @@
+/* The path by which Flex IO programs include the DPA's C library. */
+#include <string.h>

@@ -1,0 +1,15 @@
+// From what a host API is given to what an activation or a thread takes.
+#pragma once
+
+#include "dpa/activation.h"
+#include "dpa/app.h"
+
+namespace softdpa::dpa {
+
+/// Fails as App::find does. Without `arguments`, the function will get Job::argument.
+Job make_job(const App& app, const Process& process, Role role, Stub function, va_list* arguments);
+
+/// The EUs of an affinity to one EU or to a group. Fails with driver if the card has no such thing.
+card::EuSet eus_of(const card::Card& card, u32 id, bool is_group);
+
+}  // namespace softdpa::dpa
