@@ -7,6 +7,20 @@
 #include "ether/capture_reader.h"
 
 namespace softdpa::ether {
+namespace {
+
+/// A pipe can be read only once, so it is left alone.
+void check_capture(const std::string& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_fifo(path, ignored)) return;
+  try {
+    CaptureReader(path, {}).next();
+  } catch (const Error& error) {
+    fail(Status::bad_config, "cannot replay {}: {}", printable(path), error.what());
+  }
+}
+
+}  // namespace
 
 Cable cable_of(const Settings& settings, u32 port) {
   using Kind = Cable::Kind;
@@ -35,14 +49,14 @@ Cable cable_of(const Settings& settings, u32 port) {
   return {kind == "tap" ? Kind::tap : Kind::interface, 0, name};
 }
 
-void check_capture(const std::string& path) {
+void check_cables(const Settings& settings) {
+  for (const u32 port : {0, 1}) cable_of(settings, port);
+  if (settings.pcap_in.empty()) return;
   std::error_code ignored;
-  if (std::filesystem::is_fifo(path, ignored)) return;
-  try {
-    CaptureReader(path, {}).next();
-  } catch (const Error& error) {
-    fail(Status::bad_config, "cannot replay {}: {}", printable(path), error.what());
-  }
+  if (std::filesystem::equivalent(settings.pcap_in, settings.pcap, ignored))
+    fail(Status::bad_config, "{} cannot be both replayed and recorded to",
+         printable(settings.pcap));
+  check_capture(settings.pcap_in);
 }
 
 }  // namespace softdpa::ether

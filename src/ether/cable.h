@@ -17,9 +17,8 @@ struct Cable {
 
 /// Fails with bad_config if the settings describe no possible cable.
 Cable cable_of(const Settings& settings, u32 port);
-
-/// Fails with bad_config, naming the file and the cause, if not even its first packet can be read.
-/// A pipe is left alone.
-void check_capture(const std::string& path);
+/// The same for both ports. It also fails if not even the first packet of the capture to replay can
+/// be read, naming the file and the cause.
+void check_cables(const Settings& settings);
 
 }  // namespace softdpa::ether

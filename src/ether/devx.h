@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/handle.h"
-#include "ether/table.h"
+#include "ether/ethernet.h"
 
 namespace softdpa::ether {
 class DevxObject;
@@ -22,11 +22,16 @@ class DevxObject : public mlx5dv_devx_obj {
     object->tir = std::make_shared<Spread>(queue);
     return object;
   }
+  /// Runs a firmware command that makes one, and fills in its output.
+  static std::unique_ptr<DevxObject> create(nic::Nic& nic, const card::Function& function,
+                                            Frame command, std::span<u8> output);
+
+  void query(Frame command, std::span<u8> output) const;
 
   const u32 number;
   /// What it is, if it is one of these.
   std::shared_ptr<const Spread> tir;
-  std::vector<u32> queue_table;
+  std::shared_ptr<const std::vector<u32>> queue_table;
   std::vector<std::shared_ptr<Counter>> counters;  ///< Numbered from `number` on.
   bool made_by_command = false;
 };

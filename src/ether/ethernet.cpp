@@ -6,21 +6,16 @@
 namespace softdpa::ether {
 namespace {
 
-Switch& switch_of(nic::Core& core) {
-  if (!core.frames) core.frames = std::make_unique<Switch>(core);
-  return static_cast<Switch&>(*core.frames);
-}
-
 std::shared_ptr<Table> first_table(nic::Nic& nic, const card::Function& function, Stage stage) {
   const nic::Nic::Control core(nic);
-  return switch_of(*core).open(function).table(function, stage);
+  return Switch::of(*core).open(function).table(function, stage);
 }
 
 }  // namespace
 
 nic::FramePath& open_port(nic::Nic& nic, const card::Function& function) {
   const nic::Nic::Control core(nic);
-  switch_of(*core).open(function);
+  Switch::of(*core).open(function);
   core.settle();
   return *core->frames;
 }
@@ -42,7 +37,7 @@ FlowRule::FlowRule(nic::Nic& nic, const card::Function& function, std::shared_pt
                    RuleSpec spec)
     : nic_(nic), port_(function.port), table_(std::move(table)), entry_{std::move(spec)} {
   const nic::Nic::Control core(nic_);
-  Switch& ports = switch_of(*core);
+  Switch& ports = Switch::of(*core);
   ports.open(function);
   table_->add(entry_);
   try {
@@ -57,7 +52,7 @@ FlowRule::FlowRule(nic::Nic& nic, const card::Function& function, std::shared_pt
 FlowRule::~FlowRule() {
   const nic::Nic::Lock core(nic_);
   table_->remove(entry_);
-  if (!core.inherited()) switch_of(*core).rules_changed(port_);
+  if (!core.inherited()) Switch::of(*core).rules_changed(port_);
 }
 
 }  // namespace softdpa::ether

@@ -49,6 +49,11 @@ struct alignas(8) Fields {
   std::array<u8, 16> source_ip{};  ///< An IPv4 address is in the last four bytes.
   std::array<u8, 16> destination_ip{};
 
+  void set_ports(u8 of_protocol, u16 source, u16 destination) {
+    (of_protocol == tcp_protocol ? tcp_source : udp_source) = source;
+    (of_protocol == tcp_protocol ? tcp_destination : udp_destination) = destination;
+  }
+
   using Words = std::array<u64, 8>;
   Words words() const { return std::bit_cast<Words>(*this); }
 };

@@ -17,7 +17,7 @@ constexpr Nanoseconds longest_pause = std::chrono::milliseconds(1);
 }  // namespace
 
 Replay::Replay(nic::Core& core, Port& port) : core_(core), port_(port) {
-  check_capture(settings_.pcap_in);
+  check_cables(settings_);
   reader_.emplace(settings_.pcap_in, core.card.functions().front().mac());
   if (reader_->source().is_pipe()) core.links.watch(reader_->source().fd());
 }

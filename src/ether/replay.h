@@ -8,7 +8,7 @@ namespace softdpa::ether {
 /// Feeds the `pcap_in` file to a port.
 class Replay : Pinned {
  public:
-  /// Fails as check_capture() does.
+  /// Fails as check_cables() does.
   Replay(nic::Core& core, Port& port);
 
   /// Replays up to `limit` frames, and returns how many.

@@ -33,6 +33,7 @@ class Spread {
   /// Fails if there are no queues.
   Spread(std::vector<u32> queues, const Hashing& hashing);
 
+  std::span<const u32> queues() const { return queues_; }
   u32 hash(const Headers& headers) const { return table_.empty() ? 0 : toeplitz(headers); }
   u32 queue_for(u32 frame_hash) const { return queues_[frame_hash % queues_.size()]; }
 

@@ -14,6 +14,11 @@ Switch::Switch(nic::Core& core) : core_(core), listeners_(core) {
     jacks_.push_back(std::make_unique<Jack>(core, number));
 }
 
+Switch& Switch::of(nic::Core& core) {
+  if (!core.frames) core.frames = std::make_unique<Switch>(core);
+  return static_cast<Switch&>(*core.frames);
+}
+
 Port& Switch::open(const card::Function& function) {
   Jack& jack = *jacks_[function.port];
   if (!jack.cable.interface.empty() && !jack.interface) {
@@ -31,6 +36,16 @@ void Switch::rules_changed(u32 port) {
     look();
   }
   listeners_.listen(port, listening);
+}
+
+void Switch::add_queue_table(u32 number, const QueueTable& table) {
+  std::erase_if(queue_tables_, [](const auto& known) { return known.second.expired(); });
+  queue_tables_[number] = table;
+}
+
+Switch::QueueTable Switch::queue_table(u32 number) const {
+  const auto known = queue_tables_.find(number);
+  return known == queue_tables_.end() ? nullptr : known->second.lock();
 }
 
 bool Switch::send(nic::QpContext& from, nic::Work& work) {

@@ -10,11 +10,18 @@ namespace softdpa::ether {
 class Switch final : public nic::FramePath {
  public:
   explicit Switch(nic::Core& core);
+  /// Makes it the first time.
+  static Switch& of(nic::Core& core);
 
   /// Connects the cables of a function's port, the first time.
   Port& open(const card::Function& function);
   /// Fails only if the port's first rule has come, and cannot be served.
   void rules_changed(u32 port);
+
+  /// The card's RQTs, which commands name by number. Null once its owner has dropped it.
+  using QueueTable = std::shared_ptr<const std::vector<u32>>;
+  void add_queue_table(u32 number, const QueueTable& table);
+  QueueTable queue_table(u32 number) const;
 
   bool send(nic::QpContext& from, nic::Work& work) override;
   void arrive(const nic::Arrival& arrival) override;
@@ -41,6 +48,7 @@ class Switch final : public nic::FramePath {
   std::vector<std::unique_ptr<Jack>> jacks_;
   Listeners listeners_;
   std::optional<Replay> replay_;
+  std::map<u32, QueueTable::weak_type> queue_tables_;
   FrameBuffer outgoing_;
 };
 

@@ -38,6 +38,15 @@ struct RuleSpec {
   u32 priority = 0;  ///< The lowest wins, and then the oldest.
   Actions actions;
   Sharing sharing = Sharing::none;
+
+  void require_flags(u16 bits, u16 wanted) {
+    mask.flags = mask.flags | bits;
+    value.flags = (value.flags & ~bits) | wanted;
+  }
+  void require_protocol(u8 protocol) {
+    mask.protocol = 0xff;
+    value.protocol = protocol;
+  }
 };
 
 /// Used under the NIC's lock; see FlowRule.

@@ -57,7 +57,9 @@ nic::SendRequest operation_of(const ibv_send_wr& wr) {
        has.send_sges, has.inline_bytes, request.sges.size(), request.inline_data.size());
 }
 
-bool has_operation(roce::Service service, WqeOpcode opcode) {
+bool has_operation(const nic::HostQp& qp, WqeOpcode opcode) {
+  if (qp.is_raw()) return opcode == WqeOpcode::send;
+  const roce::Service service = qp.service();
   if (service == roce::Service::ud)
     return opcode == WqeOpcode::send || opcode == WqeOpcode::send_immediate;
   return service == roce::Service::rc || opcode < WqeOpcode::read;
@@ -101,7 +103,7 @@ nic::SendRequest request_of(const ibv_send_wr& wr, std::vector<u8>& inline_data)
 
 Status add_request(const nic::HostQp& qp, nic::HostQp::Batch& batch, u64 id,
                    const nic::SendRequest& request) {
-  if (!has_operation(qp.service(), request.opcode)) {
+  if (!has_operation(qp, request.opcode)) {
     fail(Status::invalid_value, "this type of QP has no {}", name_of(request.opcode));
   }
   const Status status = batch.add(id, request);
@@ -167,7 +169,10 @@ ibv_wc_opcode opcode_of(const Cqe& entry) {
 unsigned flags_of(const Cqe& entry) {
   const bool immediate = entry.opcode() == nic::CqeOpcode::write_immediate ||
                          entry.opcode() == nic::CqeOpcode::send_immediate;
-  return (immediate ? IBV_WC_WITH_IMM : 0) | (entry.has_grh() ? IBV_WC_GRH : 0);
+  constexpr u8 both = Cqe::ip_ok | Cqe::transport_ok;
+  const bool summed = (entry.frame_checks & both) == both && (entry.frame_headers & Cqe::ipv4) != 0;
+  return (immediate ? IBV_WC_WITH_IMM : 0) | (entry.has_grh() ? IBV_WC_GRH : 0) |
+         (summed ? IBV_WC_IP_CSUM_OK : 0);
 }
 
 int poll_completions(nic::HostCq& queue, int wanted, ibv_wc* out) {

@@ -95,8 +95,9 @@ Context::Context(ibv_device* device, Fd file)
   context.async_fd = events.fd();
   context.num_comp_vectors = completion_vectors;
   context.abi_compat = __VERBS_ABI_IS_EXTENDED;
-  for (const auto add : {add_device_operations, add_memory_operations, add_cq_operations,
-                         add_qp_operations, add_srq_operations, add_post_operations}) {
+  for (const auto add :
+       {add_device_operations, add_memory_operations, add_cq_operations, add_qp_operations,
+        add_srq_operations, add_post_operations, add_flow_operations}) {
     add(*this);
   }
 }

@@ -17,7 +17,8 @@ constexpr u16 default_partition = 0xffff;
 
 ibv_device_attr_ex device_attributes(const card::Function& function) {
   const card::Model& model = runtime::card().model();
-  constexpr u32 flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID;
+  constexpr u32 flags = IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SYS_IMAGE_GUID |
+                        IBV_DEVICE_RAW_IP_CSUM | IBV_DEVICE_MANAGED_FLOW_STEERING;
   ibv_device_attr_ex attributes{
       .orig_attr = {.node_guid = swap_big_endian(function.guid()),
                     .sys_image_guid = swap_big_endian(runtime::card().functions()[0].guid()),
@@ -49,6 +50,7 @@ ibv_device_attr_ex device_attributes(const card::Function& function) {
       .completion_timestamp_mask = ~u64{0} >> 1,
       .hca_core_clock = 1'000'000,  // In kHz: a tick is a nanosecond.
       .device_cap_flags_ex = flags,
+      .raw_packet_caps = IBV_RAW_PACKET_CAP_IP_CSUM,
       .max_dm_size = max_device_memory,
       .phys_port_cnt_ex = 1};
   model.firmware.copy(attributes.orig_attr.fw_ver, sizeof attributes.orig_attr.fw_ver - 1);

@@ -157,6 +157,7 @@ struct WrBuilder {
   u64 id = 0;
   nic::SendRequest request;
   nic::AddressVector destination{};
+  nic::EthernetSegment offloads{};
   nic::Sge only_sge;
   std::vector<nic::Sge> sges;
   std::vector<u8> inline_data;
@@ -187,6 +188,7 @@ void add_cq_operations(verbs_context& table);
 void add_qp_operations(verbs_context& table);
 void add_srq_operations(verbs_context& table);
 void add_post_operations(verbs_context& table);
+void add_flow_operations(verbs_context& table);
 void add_wr_operations(ibv_qp_ex& table);
 
 Fd make_context_file(const card::Function& function);

@@ -20,6 +20,15 @@ nic::AddressVector destination_of(ibv_ah* ah, u32 qp, u32 queue_key) {
   return vector;
 }
 
+/// Null unless the queue pair is raw.
+const nic::EthernetSegment* offloads_of(Qp& qp, unsigned send_flags) {
+  using Segment = nic::EthernetSegment;
+  if (!qp.queue.is_raw()) return nullptr;
+  qp.builder.offloads.checksums =
+      (send_flags & IBV_SEND_IP_CSUM) != 0 ? Segment::ip_checksum | Segment::transport_checksum : 0;
+  return &qp.builder.offloads;
+}
+
 Status add_request(Qp& qp, nic::HostQp::Batch& batch, u64 id, const nic::SendRequest& request) {
   const ibv_qp_type type = qp.qp_base.qp_type;
   if ((type == IBV_QPT_UD) != (request.destination != nullptr))
@@ -31,6 +40,7 @@ Status add_wr(Qp& qp, nic::HostQp::Batch& batch, const ibv_send_wr& wr) {
   WrBuilder& scratch = qp.builder;  // The batch's lock covers it.
   nic::SendRequest request = runtime::request_of(wr, scratch.inline_data);
   request.flags = wqe_flags(wr.send_flags, qp.signal_all);
+  request.ethernet = offloads_of(qp, wr.send_flags);
   if (qp.qp_base.qp_type == IBV_QPT_UD && request.key == 0) {
     scratch.destination = destination_of(wr.wr.ud.ah, wr.wr.ud.remote_qpn, wr.wr.ud.remote_qkey);
     request.destination = &scratch.destination;
@@ -82,7 +92,8 @@ void wr_operation(ibv_qp_ex* handle, WqeOpcode opcode, u32 key = 0, u64 address 
                        .key = key,
                        .address = address,
                        .operand = operand,
-                       .compare = compare};
+                       .compare = compare,
+                       .ethernet = offloads_of(qp, qp.wr_flags)};
     builder.id = qp.wr_id;
     builder.open = true;
   });

@@ -1,4 +1,5 @@
 // Making queue pairs, and taking them through their states.
+#include "ether/ethernet.h"
 #include "objects.h"
 
 namespace softdpa::verbs {
@@ -10,9 +11,10 @@ constexpr u64 known_operations = 2 * IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD - 1;
 
 roce::Service service_of(ibv_qp_type type) {
   if (type == IBV_QPT_RC) return roce::Service::rc;
-  if (type == IBV_QPT_UC) return roce::Service::uc;
+  if (type == IBV_QPT_UC || type == IBV_QPT_RAW_PACKET) return roce::Service::uc;
   if (type == IBV_QPT_UD) return roce::Service::ud;
-  fail(Status::not_supported, "there are RC, UC and UD queue pairs, but none of type {}",
+  fail(Status::not_supported,
+       "there are RC, UC, UD and raw packet queue pairs, but none of type {}",
        static_cast<int>(type));
 }
 
@@ -33,13 +35,15 @@ nic::HostQpConfig config_of(Qp& qp, const ibv_qp_init_attr_ex& attributes) {
   qp.use(receive_cq);
   if (shared != nullptr) qp.use(*shared);
   const ibv_qp_cap& cap = attributes.cap;
-  return {.service = service,
-          .capacity = {cap.max_send_wr, cap.max_recv_wr, cap.max_send_sge, cap.max_recv_sge,
-                       cap.max_inline_data},
-          .send_cq = &send_cq.queue,
-          .receive_cq = &receive_cq.queue,
-          .shared_receives = shared == nullptr ? nullptr : &shared->queue,
-          .events = &qp.async};
+  const nic::HostQpConfig config{.service = service,
+                                 .capacity = {cap.max_send_wr, cap.max_recv_wr, cap.max_send_sge,
+                                              cap.max_recv_sge, cap.max_inline_data},
+                                 .send_cq = &send_cq.queue,
+                                 .receive_cq = &receive_cq.queue,
+                                 .shared_receives = shared == nullptr ? nullptr : &shared->queue,
+                                 .events = &qp.async};
+  if (attributes.qp_type != IBV_QPT_RAW_PACKET) return config;
+  return ether::raw(runtime::domain_of(attributes.pd), config);
 }
 
 ibv_qp* create_qp(const ibv_qp_init_attr_ex& attributes, ibv_qp_cap& granted) {
@@ -62,6 +66,8 @@ struct Masks {
 };
 
 Masks masks_for(ibv_qp_type type, ibv_qp_state from, ibv_qp_state to) {
+  if (type == IBV_QPT_RAW_PACKET)
+    return {from == IBV_QPS_RESET && to == IBV_QPS_INIT ? IBV_QP_PORT : 0};
   const auto if_rc = [&](int mask) { return type == IBV_QPT_RC ? mask : 0; };
   const auto if_connected = [&](int mask) { return type != IBV_QPT_UD ? mask : 0; };
   const int rights = type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS;

@@ -1,3 +1,3 @@
 find_package(CLI11 REQUIRED)
-softdpa_add_tool(softdpa FOLDER bin LIBRARIES softdpa_card softdpa_check CLI11::CLI11)
+softdpa_add_tool(softdpa FOLDER bin LIBRARIES softdpa_card softdpa_check softdpa_ether CLI11::CLI11)
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)  # a third of the time to build

@@ -13,6 +13,7 @@ namespace {
 /// The settings that `run` has an option for, and what their values are called. Flags have none.
 const std::map<std::string_view, std::string> run_options{{"engine", "auto|interpreter|translated"},
                                                           {"pcap", "FILE"},
+                                                          {"pcap_in", "FILE"},
                                                           {"report", "FILE"},
                                                           {"sarif", "FILE"},
                                                           {"strict", ""},
@@ -42,10 +43,12 @@ void add_run_options(CLI::App& command, Options& options) {
     const auto set = [&options, key](const std::string& value) {
       options.settings.emplace_back(key, value);
     };
+    std::string option = "--" + key;
+    std::ranges::replace(option, '_', '-');
     if (row->second.empty()) {
-      command.add_flag_callback("--" + key, [set] { set("on"); }, help)->trigger_on_parse();
+      command.add_flag_callback(option, [set] { set("on"); }, help)->trigger_on_parse();
     } else {
-      command.add_option_function<std::string>("--" + key, set, help)
+      command.add_option_function<std::string>(option, set, help)
           ->type_name(row->second)
           ->trigger_on_parse();
     }

@@ -7,6 +7,7 @@
 #include "child.h"
 #include "commands.h"
 #include "environment.h"
+#include "ether/cable.h"
 
 namespace softdpa::tool {
 namespace {
@@ -51,6 +52,7 @@ void print_summary(const check::Tally& tally) {
 int run_command(const Options& options) {
   const Settings settings = prepare_environment(options);
   check::Suppressions::read(settings.suppressions);  // A mistake is said before anything runs.
+  ether::check_cables(settings);
   start_file(options, "report", settings.report);
   start_file(options, "sarif", settings.sarif);
   if (!settings.sarif.empty()) check::SarifLog(settings.sarif).create();
