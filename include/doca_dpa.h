@@ -12,6 +12,7 @@
 #include <doca_dev.h>
 #include <doca_error.h>
 #include <doca_sync_event.h>
+#include <softdpa/dpa_arguments.h>
 #include <softdpa/dpa_types.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -143,6 +144,20 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpa_kernel_launch_update_add(
     struct doca_dpa* dpa, struct doca_sync_event* wait_event, uint64_t wait_threshold,
     struct doca_sync_event* comp_event, uint64_t comp_count, unsigned int num_threads,
     doca_dpa_func_t* func, ...);
+
+/* These three calls are also macros, which let softdpa count the arguments (the rule
+ * argument-mismatch). The plain functions stay: `(doca_dpa_rpc)(...)` calls one. */
+DOCA_EXPERIMENTAL doca_error_t softdpa_dpa_rpc(struct doca_dpa* dpa, doca_dpa_func_t* func,
+                                               uint64_t* retval, ...);
+DOCA_EXPERIMENTAL doca_error_t softdpa_dpa_kernel_launch(
+    int adds, struct doca_dpa* dpa, struct doca_sync_event* wait_event, uint64_t wait_threshold,
+    struct doca_sync_event* comp_event, uint64_t comp_count, unsigned int num_threads,
+    doca_dpa_func_t* func, ...);
+#define doca_dpa_rpc(...) softdpa_dpa_rpc(__VA_ARGS__, SOFTDPA_TRAILER)
+#define doca_dpa_kernel_launch_update_set(...) \
+  softdpa_dpa_kernel_launch(0, __VA_ARGS__, SOFTDPA_TRAILER)
+#define doca_dpa_kernel_launch_update_add(...) \
+  softdpa_dpa_kernel_launch(1, __VA_ARGS__, SOFTDPA_TRAILER)
 
 /* ---- Device memory. Ranges are checked to the byte, and a bad one is DOCA_ERROR_INVALID_VALUE.
  * ---- */

@@ -87,7 +87,10 @@ void Monitor::run() {
 }
 
 void Monitor::look(std::optional<Nanoseconds> elapsed) {
-  raise(survey(Occasion::routine, elapsed).suspicions, patience_with_process);
+  std::unique_lock turn(turn_mutex_);
+  const Picture seen = survey(Occasion::routine, elapsed);
+  turn.unlock();
+  raise(seen.suspicions, patience_with_process);
 }
 
 Picture Monitor::survey(Occasion occasion, std::optional<Nanoseconds> elapsed) {
@@ -105,8 +108,9 @@ Picture Monitor::survey(Occasion occasion, std::optional<Nanoseconds> elapsed) {
 }
 
 Picture Monitor::examine(Occasion occasion) {
+  const std::lock_guard turn(turn_mutex_);
   // One look sees a wait, the next makes it a fact, and the third finds the symptoms that need it.
-  for (int turn = 0; turn < 3; ++turn) survey(Occasion::asked, Nanoseconds(0));
+  for (int looks = 0; looks < 3; ++looks) survey(Occasion::asked, Nanoseconds(0));
   std::unique_lock lock(mutex_);
   const bool some_are_young = std::ranges::any_of(
       symptoms_, [&](const auto& symptom) { return symptom.second.age < period_; });

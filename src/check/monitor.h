@@ -51,7 +51,8 @@ class Monitor : Pinned {
   const std::string run_;
   std::optional<InquiryDesk> desk_;  ///< Unless the home cannot be used.
 
-  std::mutex mutex_;  ///< Held during a survey, and guards the rest.
+  std::mutex turn_mutex_;  ///< Keeps routine looks out of an examination.
+  std::mutex mutex_;       ///< Held during a survey, and guards the rest.
   Symptoms symptoms_;
   Survey::Facts facts_;
   CpuWait cpu_wait_;

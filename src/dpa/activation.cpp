@@ -45,6 +45,8 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
       quantum_(first_quantum) {}
 
 Slice Activation::run() {
+  while (inspected_.load(std::memory_order_relaxed)) [[unlikely]]
+    inspected_.wait(true);
   std::unique_lock lock(slice_mutex_);
   Aftermath after;
   if (cancelled_ || process_->has_crashed()) {
@@ -61,6 +63,7 @@ Slice Activation::run() {
     outlasted_slice_ = process_->machine().environment.clock.now();
   if (after.is_final()) activity_ = Activity::working;
   waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
+  if (after.block) block_ = after.block;
   const Slice slice{!after.is_final(), activity_, static_cast<u64>(after.cost)};
   lock.unlock();
 
@@ -78,10 +81,10 @@ Slice Activation::run() {
 // Once the condition has held, the wait is over, whatever the counter does next. Otherwise the
 // service runs again, and finds out what became of the counter.
 void Activation::resume(bool reached) {
-  if (reached) {
-    const std::lock_guard lock(slice_mutex_);
-    finish_service();
-  }
+  std::unique_lock lock(slice_mutex_);
+  if (reached) finish_service();
+  block_.reset();
+  lock.unlock();
   blocked_ = false;
   process_->machine().scheduler.submit(shared_from_this());
 }
@@ -199,7 +202,7 @@ void Activation::end(Ending ending) {
   std::unique_lock lock(slice_mutex_);
   const OnEnd on_end = std::exchange(on_end_, nullptr);
   if (!on_end) return;
-  const u64 result = hart_.x[isa::a0];
+  const u64 result = hart_.x[job_.role == Role::thread ? isa::ra : isa::a0];
   const bool keeps_stack = job_.context && job_.context->suspend(hart_, stack_);
   if (stack_ != 0 && !keeps_stack) process_->return_stack(stack_);
   lock.unlock();
@@ -207,6 +210,25 @@ void Activation::end(Ending ending) {
   // calm.
   on_end(ending, result);
   process_->withdraw(*this);
+}
+
+void Activation::inspect(const std::function<void(const State& state)>& look) {
+  inspected_ = true;
+  std::unique_lock lock(slice_mutex_, std::defer_lock);
+  for (int tries = 0; tries < 1000 && !lock.try_lock(); ++tries)
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  inspected_ = false;
+  inspected_.notify_all();
+  if (lock) look({hart_, activity_, block_, deserted_});
+}
+
+void Activation::desert() {
+  std::unique_lock lock(slice_mutex_);
+  if (!on_end_) return;
+  const OnEnd on_end = std::exchange(on_end_, [](Ending /*ending*/, u64 /*result*/) {});
+  deserted_ = true;
+  lock.unlock();
+  on_end(Ending::overdue, 0);
 }
 
 bool Activation::is_settled() const {

@@ -28,12 +28,14 @@ struct Job {
   std::shared_ptr<EventChannel> channel;
   HostCall origin;                         ///< The call that launched it, or made its thread.
   std::shared_ptr<ThreadContext> context;  ///< Only in a Flex IO process.
+  std::optional<u32> eu;                   ///< The one that it holds, if it has an affinity.
 };
 
 /// One run of a device function, from its entry until it gives up its EU and its stack.
 class Activation final : public Task, public std::enable_shared_from_this<Activation> {
  public:
-  /// Called exactly once, with no lock held. `result` is a0.
+  /// Called exactly once, with no lock held. `result` is a0; for a thread, which has none, it is
+  /// ra.
   using OnEnd = std::function<void(Ending ending, u64 result)>;
 
   /// Makes one, for the caller to give to the scheduler. If the process has ended, so has it.
@@ -51,9 +53,23 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   /// Whether it can go no further by itself, or has had the time that a card's watchdog allows.
   bool is_settled() const;
 
+  /// What a survey can see of it.
+  struct State {
+    engine::Hart hart;
+    engine::Activity activity = engine::Activity::working;
+    std::optional<Block> block;
+    bool deserted = false;
+  };
+  /// Calls `look` between two slices, unless a service holds it up for long.
+  void inspect(const std::function<void(const State& state)>& look);
+  /// Tells whoever waits for it that it is overdue, and nobody of its end.
+  void desert();
+
   // For services, which run inside its slices.
 
   Process& process() const { return *process_; }
+  const std::shared_ptr<Process>& shared_process() const { return process_; }
+  u64 return_address() const { return hart_.x[isa::ra]; }
   const Job& job() const { return job_; }
   /// For reports: "RPC f", "rank 3 of kernel f" or "thread 2".
   std::string name() const;
@@ -106,6 +122,9 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   engine::Activity activity_ = engine::Activity::working;
   i64 quantum_;
   u64 full_quanta_ = 0;
+  std::optional<Block> block_;
+  bool deserted_ = false;
+  std::atomic<bool> inspected_ = false;  ///< The next slice lets inspect() go first.
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> blocked_ = false;
   std::atomic<u32> waiting_slices_ = 0;

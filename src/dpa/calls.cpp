@@ -1,6 +1,7 @@
 #include "dpa/calls.h"
 
 #include "base/status.h"
+#include "base/survey.h"
 
 namespace softdpa::dpa {
 namespace {
@@ -12,7 +13,13 @@ class RunningLaunch : public std::enable_shared_from_this<RunningLaunch> {
         request_(std::move(request)),
         unfinished_(request_.job.ranks) {}
 
+  /// Until start().
+  void watch() {
+    watch_.emplace([this](Survey& survey) { look(survey); });
+  }
+
   void start() {
+    watch_.reset();
     Job job = request_.job;
     for (job.rank = 0; job.rank < job.ranks; ++job.rank) {
       process_->machine().scheduler.submit(Activation::create(
@@ -22,18 +29,36 @@ class RunningLaunch : public std::enable_shared_from_this<RunningLaunch> {
     }
   }
 
-  void report_never_ready() const {
+  void report_never_ready() {
+    watch_.reset();
     if (process_->has_crashed()) return;
+    process_->machine().environment.findings.raise(
+        never_ready().add("given up", current_host_call()));
+  }
+
+ private:
+  Finding never_ready() const {
     Finding finding{
         Rule::launch_never_ready,
         fmt::format("kernel {} never ran: its wait event is {}, and the threshold is {}",
                     request_.job.function->name, request_.wait->value(), request_.threshold)};
     finding.advice = "raise the event to the threshold, or launch with no wait event";
-    process_->machine().environment.findings.raise(
-        finding.add("launched", request_.job.origin).add("given up", current_host_call()));
+    return finding.add("launched", request_.job.origin);
   }
 
- private:
+  /// A program may launch long before it means to raise the event, so routine looks say nothing.
+  void look(Survey& survey) const {
+    const u64 value = request_.wait->value();
+    if (survey.is_impatient() && survey.persists(this, Rule::launch_never_ready, value))
+      survey.raise(never_ready());
+    if (!survey.draws()) return;
+    const Condition ready{Condition::Relation::at_least, request_.threshold};
+    survey
+        .show(Part::device_code, fmt::format("a launch of kernel {} waits for {}",
+                                             request_.job.function->name, ready.describe(value)))
+        .add("launched", request_.job.origin);
+  }
+
   void on_rank_end(Ending ending) {
     if (ending == Ending::cancelled || --unfinished_ != 0 || !request_.completion) return;
     if (request_.adds) {
@@ -46,6 +71,7 @@ class RunningLaunch : public std::enable_shared_from_this<RunningLaunch> {
   const std::shared_ptr<Process> process_;
   const Launch request_;
   std::atomic<u32> unfinished_;
+  std::optional<Watch> watch_;
 };
 
 }  // namespace
@@ -53,16 +79,23 @@ class RunningLaunch : public std::enable_shared_from_this<RunningLaunch> {
 u64 call(const std::shared_ptr<Process>& process, Job job) {
   struct Answer : Signal {
     std::optional<u64> result;
+    bool overdue = false;
   };
   const auto answer = std::make_shared<Answer>();
   const std::string& name = job.function->name;
   Scheduler& scheduler = process->machine().scheduler;
   scheduler.run_here(
       Activation::create(process, std::move(job), [answer](Ending ending, u64 result) {
+        answer->overdue = ending == Ending::overdue;
         if (ending != Ending::cancelled) answer->result = result;
         answer->raise();
       }));
   scheduler.drive_until(*answer);
+  if (answer->overdue) {
+    fail(Status::timed_out,
+         "RPC {} did not finish within {} s (the rpc_timeout setting), and runs on", name,
+         process->machine().environment.settings.rpc_timeout);
+  }
   if (!answer->result) {
     fail(Status::driver, "RPC {} did not finish: its context {}", name,
          process->has_crashed() ? "had a fatal error" : "was stopped");
@@ -78,6 +111,7 @@ void launch(const std::shared_ptr<Process>& process, Launch request) {
   const auto running = std::make_shared<RunningLaunch>(process, std::move(request));
   if (!wait) return running->start();
   process->attach(wait);
+  if (!ready.holds(wait->value())) running->watch();
   wait->when(ready, process.get(), [running](bool reached) {
     reached ? running->start() : running->report_never_ready();
   });

@@ -103,7 +103,32 @@ void CompletionContext::fire(Lock lock) {
   armed_ = false;
   lock.unlock();
   if (config_.channel) config_.channel->post(id_);
-  config_.thread->notify();
+  config_.thread->notify(this);
+}
+
+void CompletionContext::look(Survey& survey) {
+  Lock lock(mutex_);
+  if (closed_) return;
+  const auto [produced, read, acked] = counts_;
+  const bool armed = armed_;
+  const bool overflowed = overflowed_;
+  const auto* const entries = reinterpret_cast<const nic::Cqe*>(ring_.bytes());
+  const bool is_receive =
+      config_.thread && read != produced && !entries[read & (config_.size - 1)].is_request();
+  lock.unlock();
+  if (config_.thread && !overflowed) {
+    config_.thread->look_at_source(
+        survey, {this, kind, produced, read, armed, is_receive, config_.made, config_.arm_call});
+  }
+  if (!survey.draws()) return;
+  survey
+      .show(Part::queues, fmt::format("{} of {}: {} produced, {} read, {} acked; {}", kind,
+                                      config_.size, produced, read, acked,
+                                      overflowed        ? "overflowed"
+                                      : !config_.thread ? "wakes no thread"
+                                      : armed           ? "armed"
+                                                        : "not armed"))
+      .add("created", config_.made);
 }
 
 Finding CompletionContext::overrun(std::string message, std::string advice) const {

@@ -20,6 +20,7 @@ class CompletionContext : nic::CompletionSink, Pinned {
     std::shared_ptr<EventThread> thread;  ///< Null if it is only polled.
     std::shared_ptr<EventChannel> channel;
     HostCall made;
+    const char* arm_call = "doca_dpa_dev_completion_request_notification";
   };
 
   struct Counts {
@@ -64,6 +65,7 @@ class CompletionContext : nic::CompletionSink, Pinned {
 
   std::optional<u64> next();
   void fire(Lock lock);
+  void look(Survey& survey);
   Finding overrun(std::string message, std::string advice) const;
 
   Machine& machine_;
@@ -81,6 +83,7 @@ class CompletionContext : nic::CompletionSink, Pinned {
   std::once_flag nic_queue_made_;
   std::atomic<nic::Nic*> nic_ = nullptr;  ///< Once it feeds this.
   std::optional<nic::CompletionQueue> nic_queue_;
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 }  // namespace softdpa::dpa

@@ -1,6 +1,10 @@
 #include "dpa/counter.h"
 
+#include <array>
+#include <utility>
+
 #include "base/status.h"
+#include "base/survey.h"
 
 namespace softdpa::dpa {
 
@@ -17,6 +21,13 @@ bool Condition::holds(u64 value) const {
       return value != operand;
   }
   return false;
+}
+
+std::string Condition::describe(u64 value) const {
+  constexpr std::array words{"above", "at least", "equal to", "other than"};
+  return fmt::format("a sync event to be {} {}{}; it is {}", words[static_cast<size_t>(relation)],
+                     operand, mask == ~u64{0} ? "" : fmt::format(" under the mask {:#x}", mask),
+                     value);
 }
 
 void Counter::set(u64 value) {
@@ -44,14 +55,31 @@ void Counter::release_at(Lock lock, u64 value) {
 }
 
 void Counter::when(const Condition& condition, const void* owner, Callback callback) {
+  add_waiter({condition, owner, std::move(callback)});
+}
+
+void Counter::add_waiter(Waiter waiter) {
   Lock lock(mutex_);
-  const bool reached = condition.holds(value());
+  const bool reached = waiter.condition.holds(value());
   if (!reached && abandoned_because_.empty()) {
-    waiters_.push_back({condition, owner, std::move(callback)});
+    waiters_.push_back(std::move(waiter));
     return;
   }
   lock.unlock();
-  callback(reached);
+  waiter.callback(reached);
+}
+
+void Counter::look(Survey& survey) {
+  const Lock lock(mutex_);
+  for (Waiter& waiter : waiters_) {
+    if (waiter.blocked.function == nullptr) continue;
+    survey.now.host_waits |= std::exchange(waiter.surveyed, true);
+    if (!survey.draws()) continue;
+    survey
+        .show(Part::host_calls, fmt::format("{} waits for {}", waiter.blocked.function,
+                                            waiter.condition.describe(value())))
+        .add("at", waiter.blocked);
+  }
 }
 
 void Counter::wait(const Condition& condition, Scheduler& scheduler) {
@@ -61,10 +89,11 @@ void Counter::wait(const Condition& condition, Scheduler& scheduler) {
     bool reached = false;
   };
   const auto answer = std::make_shared<Answer>();
-  when(condition, nullptr, [answer](bool reached) {
+  auto tell = [answer](bool reached) {
     answer->reached = reached;
     answer->raise();
-  });
+  };
+  add_waiter({condition, nullptr, std::move(tell), current_host_call()});
   scheduler.drive_until(*answer);
   if (answer->reached) return;
   const Lock lock(mutex_);

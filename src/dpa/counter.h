@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "base/host_call.h"
+#include "base/watch.h"
 #include "dpa/scheduler.h"
 
 namespace softdpa::dpa {
@@ -17,6 +19,8 @@ struct Condition {
   u64 mask = ~u64{0};
 
   bool holds(u64 value) const;
+  /// "a sync event to be above 3; it is 2"
+  std::string describe(u64 value) const;
 };
 
 /// The 64-bit value behind a sync event, and whoever waits for it. Safe from any thread.
@@ -54,10 +58,14 @@ class Counter : Pinned {
     Condition condition;
     const void* owner;
     Callback callback;
+    HostCall blocked;  ///< If it is a thread in wait().
+    bool surveyed = false;
   };
 
   using Lock = std::unique_lock<std::mutex>;
 
+  void add_waiter(Waiter waiter);
+  void look(Survey& survey);
   void release_at(Lock lock, u64 value);
   void release_if(Lock lock, bool reached, const std::function<bool(const Waiter&)>& chosen);
 
@@ -65,6 +73,7 @@ class Counter : Pinned {
   std::mutex mutex_;
   std::list<Waiter> waiters_;
   std::string abandoned_because_;
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 }  // namespace softdpa::dpa

@@ -6,7 +6,8 @@ void EventThread::start(Job job, std::optional<card::EuSet> affinity) {
   const Lock lock(mutex_);
   job_ = std::move(job);
   affinity_ = affinity;
-  enabled_ = pending_ = finished_ = false;
+  enabled_ = pending_ = finished_ = stopped_ = false;
+  last_ending_.reset();
 }
 
 void EventThread::enable() {
@@ -15,8 +16,14 @@ void EventThread::enable() {
   activate_if_due(std::move(lock));
 }
 
-void EventThread::notify() {
+void EventThread::expect_notifications() {
+  const Lock lock(mutex_);
+  notifiable_ = true;
+}
+
+void EventThread::notify(const void* source) {
   Lock lock(mutex_);
+  last_waker_ = source;
   pending_ = true;
   activate_if_due(std::move(lock));
 }
@@ -29,7 +36,7 @@ void EventThread::settle() {
 
 void EventThread::stop() {
   Lock lock(mutex_);
-  finished_ = true;
+  finished_ = stopped_ = true;
   lock.unlock();
   settle();
   for (const std::shared_ptr<Activation>& activation : current()) activation->cancel();
@@ -55,18 +62,21 @@ void EventThread::start_activation(std::optional<u32> eu) {
   Lock lock(mutex_);
   if (!is_due()) {  // It was stopped while it waited for an EU.
     lock.unlock();
-    return on_end(Ending::rescheduled, eu);
+    return on_end(Ending::rescheduled, 0, eu);
   }
   pending_ = false;
+  ++activations_;
+  job_.eu = eu;
   std::shared_ptr<Activation> activation = Activation::create(
-      process_, job_,
-      [self = shared_from_this(), eu](Ending ending, u64 /*result*/) { self->on_end(ending, eu); });
+      process_, job_, [self = shared_from_this(), eu](Ending ending, u64 result) {
+        self->on_end(ending, result, eu);
+      });
   activation_ = activation;
   lock.unlock();
   process_->machine().scheduler.submit(std::move(activation));
 }
 
-void EventThread::on_end(Ending ending, std::optional<u32> eu) {
+void EventThread::on_end(Ending ending, u64 last_call, std::optional<u32> eu) {
   if (eu) process_->machine().eus.release(*eu);
   Lock lock(mutex_);
   if (ending == Ending::returned) {
@@ -76,6 +86,8 @@ void EventThread::on_end(Ending ending, std::optional<u32> eu) {
         "doca_dpa_dev_thread_reschedule",
         job_.function->name);
   }
+  last_ending_ = ending;
+  last_call_ = last_call;
   activation_.reset();
   busy_ = false;
   pending_ |= ending == Ending::retriggered;

@@ -1,8 +1,22 @@
 #pragma once
 
+#include "base/watch.h"
 #include "dpa/activation.h"
 
 namespace softdpa::dpa {
+
+/// A queue that wakes a thread, as a survey finds it.
+struct WakeSource {
+  const void* subject;
+  const char* kind;
+  u64 produced;
+  u64 read;
+  bool armed;
+  bool is_receive;  ///< Its oldest unread entry tells of something that came in.
+  HostCall made;
+  const char* arm_call;
+  const char* run_call = "doca_dpa_thread_run";
+};
 
 /// A thread that sleeps until an event, and then runs its kernel from the entry. It never overlaps
 /// itself: events that come early, or during an activation, merge into one more. Safe from any
@@ -15,11 +29,17 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   void start(Job job, std::optional<card::EuSet> affinity);
   /// Lets events activate it.
   void enable();
-  void notify();
+  /// `source` is the subject of a WakeSource, if that is what wakes it.
+  void notify(const void* source = nullptr);
+  /// Says that not only queues can wake it.
+  void expect_notifications();
   /// Waits until the activation that is running has ended, or can go no further by itself.
   void settle();
   /// Lets a running activation settle, and then ends the thread until it is started again.
   void stop();
+
+  /// Raises lost-wakeup. For the look of each of its queues.
+  void look_at_source(Survey& survey, const WakeSource& source);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -27,8 +47,15 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   bool is_due() const { return enabled_ && pending_ && !finished_; }
   void activate_if_due(Lock lock);
   void start_activation(std::optional<u32> eu);
-  void on_end(Ending ending, std::optional<u32> eu);
+  void on_end(Ending ending, u64 last_call, std::optional<u32> eu);
   std::vector<std::shared_ptr<Activation>> current();
+
+  void look(Survey& survey);
+  // These need the lock.
+  std::string name() const;
+  bool is_out_of_service() const;
+  Finding about_thread(Finding finding) const;
+  void check_for_starving(Survey& survey, const card::EuSet& eus) const;
 
   const std::shared_ptr<Process> process_;
 
@@ -40,6 +67,17 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   bool busy_ = false;  ///< It has an activation, or waits for an EU.
   bool finished_ = false;
   std::weak_ptr<Activation> activation_;
+
+  // Only surveys read these.
+  bool stopped_ = false;
+  bool notifiable_ = false;
+  bool has_armed_source_ = false;  ///< So far in this survey.
+  bool had_armed_source_ = false;  ///< In the one before.
+  u64 activations_ = 0;
+  const void* last_waker_ = nullptr;
+  std::optional<Ending> last_ending_;
+  u64 last_call_ = 0;  ///< The return address of the call that ended it.
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 /// What doca_dpa_dev_thread_notify names.

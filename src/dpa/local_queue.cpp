@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "dpa/unflushed.h"
+#include <fmt/core.h>
 
 namespace softdpa::dpa {
 
@@ -44,7 +44,9 @@ void LocalQueue::post(LocalOperation operation, bool flush) {
     throw DeviceError(finding.add("started", made_));
   }
   operations_.push_back(std::move(operation));
+  unflushed_.add();
   if (!flush) return;
+  unflushed_.flush();
   flushed_ = operations_.size();
   if (!awaited_) advance();
 }
@@ -53,9 +55,7 @@ void LocalQueue::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
   if (awaited_) awaited_->forget(this);
-  if (operations_.size() > flushed_)
-    machine_.environment.findings.raise(
-        unflushed_finding(name_, operations_.size() - flushed_, made_));
+  unflushed_.report_at_end(machine_.environment.findings);
   operations_.clear();
   flushed_ = 0;
 }
@@ -127,6 +127,38 @@ void LocalQueue::sleep_on(const Block& block) {
                  [&machine = machine_, queue = weak_from_this()](bool reached) {
                    machine.scheduler.submit(std::make_shared<Resumption>(queue, reached));
                  });
+}
+
+void LocalQueue::look(Survey& survey) {
+  unflushed_.look(survey);
+  const std::lock_guard lock(mutex_);
+  if (closed_) return;
+  const u64 completed = unflushed_.flushed() - flushed_;
+  const auto counts = [&] {
+    return fmt::format("{} posted, {} flushed, {} completed", unflushed_.posted(),
+                       unflushed_.flushed(), completed);
+  };
+  const LocalOperation* const stuck = awaited_ ? &operations_.front() : nullptr;
+  if (stuck != nullptr && !stuck->wait &&
+      survey.persists(this, Rule::receiver_not_ready, completed)) {
+    Finding finding{
+        Rule::receiver_not_ready,
+        fmt::format("a message in the {} queue waits, because its consumer has no receive posted",
+                    name_),
+        {},
+        "post one receive for each message: a task on the host, or doca_dpa_dev_comch_consumer_ack "
+        "on the DPA"};
+    survey.raise(finding.add("counts", counts())
+                     .add("sender", made_)
+                     .add("receiver", stuck->recipient->made()));
+  }
+  if (!survey.draws()) return;
+  const std::string doing =
+      stuck == nullptr ? ""
+      : stuck->wait    ? "; it waits for " + stuck->wait->condition.describe(awaited_->value())
+                       : "; it waits for its consumer's receive";
+  survey.show(Part::queues, fmt::format("{} queue: {}{}", name_, counts(), doing))
+      .add("started", made_);
 }
 
 LocalQueue::Sink report_to(std::shared_ptr<CompletionContext> completions, u32 user_data) {

@@ -6,6 +6,7 @@
 
 #include "dpa/completion_context.h"
 #include "dpa/mailbox.h"
+#include "dpa/unflushed.h"
 
 namespace softdpa::dpa {
 
@@ -32,6 +33,7 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   void post(LocalOperation operation, bool flush);
   /// Drops what is left, and reports what was never flushed. The sink is not called again.
   void close();
+  Unflushed& unflushed() { return unflushed_; }
 
  private:
   class Resumption;
@@ -42,6 +44,7 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   void fail(nic::Syndrome syndrome, const std::string& why);
   void retire(const LocalOperation& operation);
   void sleep_on(const Block& block);
+  void look(Survey& survey);
 
   Machine& machine_;
   const char* const name_;
@@ -56,6 +59,8 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   nic::Syndrome failure_ = nic::Syndrome::none;
   bool closed_ = false;
   std::shared_ptr<Counter> awaited_;  ///< While the oldest operation waits.
+  Unflushed unflushed_{name_};
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 /// A sink that stamps the entries and gives them to a completion context, if there is one.

@@ -25,6 +25,7 @@ class Mailbox : Pinned {
   Mailbox(u32 max_length, u32 max_receives, Delivery delivery)
       : max_length_(max_length), max_receives_(max_receives), delivery_(std::move(delivery)) {}
 
+  const HostCall& made() const { return made_; }
   u32 max_length() const { return max_length_; }
   u32 max_receives() const { return max_receives_; }
   /// Posted, and not yet used.
@@ -43,6 +44,7 @@ class Mailbox : Pinned {
   const u32 max_length_;
   const u32 max_receives_;
   const Delivery delivery_;
+  const HostCall made_ = current_host_call();
   /// Counts the posts and the closing, for senders to wait on.
   const std::shared_ptr<Counter> changes_ = std::make_shared<Counter>();
 

@@ -21,7 +21,14 @@ class Mailboxes : Pinned {
 
 struct ConsumerCompletions : CompletionContext {
   static constexpr const char* kind = "consumer completion";
-  using CompletionContext::CompletionContext;
+  ConsumerCompletions(const std::shared_ptr<Process>& process, Config config)
+      : CompletionContext(process, with_arm_call(std::move(config))) {}
+
+ private:
+  static Config with_arm_call(Config config) {
+    config.arm_call = "doca_dpa_dev_comch_consumer_completion_request_notification";
+    return config;
+  }
 };
 
 /// Puts each message in an element, where a NIC would scatter a small payload.

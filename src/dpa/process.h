@@ -52,6 +52,10 @@ class Process : Pinned {
   void finish();
   bool has_crashed() const { return crashed_.load(std::memory_order_acquire); }
 
+  /// Whether it has crashed, or is being halted.
+  bool has_ended() const { return has_crashed() || halting_; }
+  std::vector<std::shared_ptr<Activation>> activations();
+
   /// Lets running device code come to rest, and then ends it.
   void halt();
 
@@ -81,7 +85,6 @@ class Process : Pinned {
  private:
   Process(Machine& machine, const isa::Image& image, Output output, const ApiWords& words);
 
-  std::vector<std::shared_ptr<Activation>> activations();
   /// Cancels every activation, now and later.
   void close();
   void abandon_counters();

@@ -42,7 +42,8 @@ nic::QueuePair& RdmaQueues::open(u32 connection) {
   return connections_[connection]->qp;
 }
 
-bool RdmaQueues::post(u32 connection, const nic::SendRequest& request, bool flush) {
+bool RdmaQueues::post(const Activation& poster, u32 connection, const nic::SendRequest& request,
+                      bool flush) {
   const std::lock_guard lock(mutex_);
   const bool exists = connection < connections_.size() && connections_[connection];
   if (!exists || connections_[connection]->qp.state() == nic::QpState::reset) {
@@ -63,6 +64,7 @@ bool RdmaQueues::post(u32 connection, const nic::SendRequest& request, bool flus
     return false;
   }
   ring.post(request);
+  if (!flush) ring.unrung().note_poster(poster);
   if (flush) ring.ring();
   return true;
 }

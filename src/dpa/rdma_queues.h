@@ -31,7 +31,7 @@ class RdmaQueues : Pinned {
   nic::QueuePair& open(u32 connection);
 
   /// False if the queue is full for now. The request takes one block.
-  bool post(u32 connection, const nic::SendRequest& request, bool flush);
+  bool post(const Activation& poster, u32 connection, const nic::SendRequest& request, bool flush);
   /// Where atomics leave the old value.
   nic::Sge scratch() const {
     return {reinterpret_cast<u64>(&scratch_), sizeof scratch_, scratch_key_.key()};

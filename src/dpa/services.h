@@ -12,7 +12,14 @@ namespace softdpa::dpa {
 
 class Activation;
 
-enum class Ending { returned, rescheduled, retriggered, finished, cancelled };
+enum class Ending {
+  returned,
+  rescheduled,
+  retriggered,
+  finished,
+  cancelled,
+  overdue,  ///< It runs on, but whoever waited for it has given up.
+};
 
 struct Block {
   std::shared_ptr<Counter> counter;

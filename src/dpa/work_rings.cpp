@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "dpa/unflushed.h"
 #include "nic/nic.h"
 
 namespace softdpa::dpa {
@@ -36,8 +35,18 @@ SendRing::SendRing(Machine& machine, const char* name, nic::QueuePair& qp, nic::
     : machine_(machine), name_(name), qp_(qp), ring_(ring), size_(blocks), record_(record) {}
 
 SendRing::~SendRing() {
-  if (unrung_requests_ != 0)
-    machine_.environment.findings.raise(unflushed_finding(name_, unrung_requests_, made_));
+  unrung_.report_at_end(machine_.environment.findings);
+}
+
+void SendRing::look(Survey& survey) {
+  if (qp_.state() != nic::QpState::reset && qp_.state() != nic::QpState::error)
+    unrung_.look(survey);
+  if (!survey.draws()) return;
+  survey
+      .show(Part::queues,
+            fmt::format("{} queue of QP {:#x}: {} posted, {} rung, {} completed", name_,
+                        qp_.number(), unrung_.posted(), unrung_.flushed(), qp_.counts().finished))
+      .add("created", made_);
 }
 
 SendRing::Congestion SendRing::make_room(u32 blocks) {
@@ -61,10 +70,11 @@ Finding SendRing::overrun() const {
   Finding finding{
       Rule::queue_overrun,
       fmt::format("the {} queue of {} requests is full, and is given another", name_, size_)};
-  finding.add("counts",
-              fmt::format("{} posted, {} flushed, {} finished{}", counts.rung + unrung_requests_,
-                          counts.rung, counts.finished,
-                          counts.receiver_not_ready ? "; the peer has no receive posted" : ""));
+  finding.add(
+      "counts",
+      fmt::format("{} posted, {} flushed, {} finished{}",
+                  counts.rung + unrung_.posted() - unrung_.flushed(), counts.rung, counts.finished,
+                  counts.receiver_not_ready ? "; the peer has no receive posted" : ""));
   finding.advice = "flush, and wait for completions before posting more; or make the queue larger";
   return finding.add("created", made_);
 }
@@ -83,7 +93,7 @@ EntryNumber SendRing::post(std::span<const u8> entry) {
     std::memmove(block.data(), &entry[done], std::min(entry.size() - done, block.size()));
     if (done == 0) store_big_endian(&block[offsetof(nic::ControlSegment, index)], index);
   }
-  ++unrung_requests_;
+  unrung_.add();
   return index + 1;
 }
 
@@ -92,7 +102,7 @@ bool SendRing::ring() {
   if (qp_.ring(producer_, nic::Payload::at_doorbell) != Status::ok) return false;
   if (record_) nic::publish(record_at(*record_).send, producer_);
   rung_ = producer_;
-  unrung_requests_ = 0;
+  unrung_.flush();
   return true;
 }
 
@@ -106,6 +116,7 @@ bool ReceiveRing::has_room(u64 entries) {
   const auto announced = static_cast<u16>(record_at(layout_.doorbell).receive);
   if (announced != committed_) {  // The program has posted by itself, or the queue was reset.
     posted_ = committed_ = announced;
+    uncommitted_.flush();
     taken_ = queue_.counts().taken;
   }
   const auto room = [&] {
@@ -130,6 +141,7 @@ EntryNumber ReceiveRing::post(std::span<const u8> entry) {
 
 EntryNumber ReceiveRing::skip(u32 entries) {
   const u32 mask = layout_.size - 1;
+  uncommitted_.add(entries);
   for (; entries != 0; --entries, ++posted_) {
     if (layout_.linked)
       store_big_endian<u16>(&entry_at(posted_)[offsetof(nic::NextSegment, next)],
@@ -148,6 +160,7 @@ bool ReceiveRing::repost(u32 entries) {
 }
 
 void ReceiveRing::commit() {
+  uncommitted_.flush();
   if (posted_ != committed_)
     nic::publish(record_at(layout_.doorbell).receive, committed_ = posted_);
 }

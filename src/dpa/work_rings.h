@@ -1,7 +1,9 @@
 // Device code's end of the NIC's work queues. The owner of a ring serialises the calls on it.
 #pragma once
 
+#include "base/watch.h"
 #include "dpa/objects.h"
+#include "dpa/unflushed.h"
 #include "nic/queue_pair.h"
 
 namespace softdpa::dpa {
@@ -26,6 +28,7 @@ class SendRing : Pinned {
   nic::QueuePair& qp() const { return qp_; }
   nic::Place place() const { return ring_; }
   u32 size() const { return size_; }
+  Unflushed& unrung() { return unrung_; }
 
   /// Whether `blocks` more fit. If not, it first runs the NIC.
   Congestion make_room(u32 blocks);
@@ -45,6 +48,7 @@ class SendRing : Pinned {
   /// Goes on from where someone else has put the record: a program that fills the ring itself, or a
   /// reset.
   void follow_record();
+  void look(Survey& survey);
 
   Machine& machine_;
   const char* const name_;
@@ -55,9 +59,10 @@ class SendRing : Pinned {
   const HostCall made_ = current_host_call();
   u16 producer_ = 0;
   u16 rung_ = 0;
-  u32 unrung_requests_ = 0;
+  Unflushed unrung_{name_};
   std::optional<u32> stalled_at_;
   Nanoseconds stalled_since_{};
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 /// Entries are taken in turn even if they are linked, since the NIC copies each as it takes it.
@@ -70,6 +75,8 @@ class ReceiveRing : Pinned {
   const nic::RqConfig& layout() const { return layout_; }
   u32 number() const { return queue_.number(); }
   u32 max_sges() const { return layout_.stride / nic::segment_size - (layout_.linked ? 1 : 0); }
+
+  Unflushed& uncommitted() { return uncommitted_; }
 
   bool has_room(u64 entries);
   /// These need the room, and a list or an entry that fits the stride.
@@ -91,6 +98,8 @@ class ReceiveRing : Pinned {
   u16 committed_ = 0;
   u16 taken_ = 0;  ///< As last seen.
   u16 reposted_ = 0;
+  Unflushed uncommitted_{"receive"};
+  Watch watch_{[this](Survey& survey) { uncommitted_.look(survey); }};
 };
 
 }  // namespace softdpa::dpa

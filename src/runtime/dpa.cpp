@@ -2,12 +2,18 @@
 
 #include <pthread.h>
 
+#include "dpa/watchdog.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
 #include "runtime/nic.h"
 
 namespace softdpa::runtime {
 namespace {
+
+struct WatchedMachine : dpa::Machine {
+  using Machine::Machine;
+  dpa::Watchdog watchdog{*this};
+};
 
 std::atomic<dpa::Machine*> current_machine;
 
@@ -21,8 +27,9 @@ dpa::Machine& dpa_machine() {
   dpa::Machine* machine = current_machine;
   if (machine != nullptr) return *machine;
 
-  auto fresh = std::make_unique<dpa::Machine>(environment(), card());
+  auto fresh = std::make_unique<WatchedMachine>(environment(), card());
   fresh->nic = nic;
+  fresh->eus.share(home(), fresh->scheduler);
   static std::once_flag hooks;
   std::call_once(hooks, [] { pthread_atfork(nullptr, nullptr, disown_machine); });
   return current_machine.compare_exchange_strong(machine, fresh.get()) ? *fresh.release()

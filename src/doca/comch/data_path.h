@@ -19,6 +19,7 @@ class Attachment : Pinned {
   ~Attachment() { connection_->remove_dependent(context_); }
 
   ComchConnection& connection() const { return *connection_; }
+  Context& context() const { return context_; }
   Waker& waker() { return waker_; }
 
   /// For on_start(). Fails with not_connected if it is too late.
@@ -48,7 +49,8 @@ class DataQueues : Pinned {
         envelopes_(slots_for(pool)),
         tasks_(envelopes_.size()),
         key_(attachment.connection().domain(),
-             local_region(envelopes_.data(), envelopes_.size() * sizeof(Envelope))) {
+             local_region(envelopes_.data(), envelopes_.size() * sizeof(Envelope))),
+        watch_(attachment.context().engine()->look_at(cq, attachment.context().kind())) {
     for (u32 slot = 0; slot < size(); ++slot) spare_.push_back(slot);
   }
 
@@ -96,6 +98,7 @@ class DataQueues : Pinned {
   std::vector<T*> tasks_;
   std::vector<u32> spare_;
   nic::MemoryKey key_;
+  Watch watch_;
 };
 
 }  // namespace softdpa::doca

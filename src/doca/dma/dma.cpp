@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/survey.h"
+
 namespace softdpa::doca {
 namespace {
 
@@ -62,10 +64,27 @@ Status Dma::on_start() {
   cq_.emplace(hub_.nic(), nic::CqConfig{.size = dma_depth, .sink = &waker_});
   local_.emplace(domain_, queue_config()).connect({});
   broken_ = aborted_ = false;
+  watch();
   return Status::ok;
 }
 
+void Dma::watch() {
+  watch_.emplace([this, look_at_completions = engine()->look_at(*cq_, kind()),
+                  started = current_host_call()](Survey& survey) {
+    look_at_completions(survey);
+    const u32 count = unflushed_.load(std::memory_order_relaxed);
+    if (count == 0 || !survey.persists(this, Rule::unflushed_post, count + cq_->consumed())) return;
+    Finding finding{Rule::unflushed_post,
+                    fmt::format("{} submitted to the DMA context never started",
+                                count == 1 ? "1 task" : fmt::format("{} tasks", count)),
+                    {},
+                    "give the last DOCA_TASK_SUBMIT_FLAG_FLUSH, or call doca_ctx_flush_tasks"};
+    survey.raise(finding.add("started", started));
+  });
+}
+
 void Dma::on_stop() {
+  unflushed_ = 0;
   broken_ = true;
   for (Remote& remote : remotes_) remote.channel.close();
   for (; !waiting_.empty(); waiting_.pop()) end_piece(*waiting_.front().task, true);
@@ -73,6 +92,7 @@ void Dma::on_stop() {
 }
 
 void Dma::on_idle() {
+  watch_.reset();
   remotes_.clear();
   local_.reset();
   cq_.reset();
@@ -89,6 +109,7 @@ void Dma::copy(CopyTask& task) {
   task.pieces_left = 0;
   if (!broken_) cut(task);
   started_.push(&task);
+  unflushed_.store(unflushed_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 Dma::Side Dma::side_of(const Buffer& buffer, u64 address) {
@@ -138,6 +159,7 @@ void Dma::add_piece(const Piece& piece) {
 }
 
 void Dma::flush() {
+  unflushed_.store(0, std::memory_order_relaxed);
   for (; !waiting_.empty() && posted_ < dma_depth; waiting_.pop()) {
     const Piece& piece = waiting_.front();
     if (piece.after_all_others && posted_ != 0) break;

@@ -80,6 +80,7 @@ class Dma final : public doca_dma, public Context {
   Status post_piece(const Piece& piece);
   void end_piece(CopyTask& task, bool failed);
   void finish_tasks();
+  void watch();
 
   Hub& hub_;
   Use device_use_;
@@ -97,6 +98,9 @@ class Dma final : public doca_dma, public Context {
   u32 flushed_ = 0;      ///< Pieces that the last flush() found no room for.
   bool broken_ = false;  ///< No more tasks are run.
   bool aborted_ = false;
+
+  std::atomic<u32> unflushed_ = 0;  ///< Tasks.
+  std::optional<Watch> watch_;      ///< While there is a completion queue.
 };
 
 }  // namespace softdpa::doca

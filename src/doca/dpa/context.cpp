@@ -26,14 +26,16 @@ const std::shared_ptr<dpa::Process>& DpaCore::running() const {
   return process;
 }
 
-dpa::Job DpaCore::job_for(dpa::Role role, dpa::Stub function, va_list* arguments) const {
+dpa::Job DpaCore::job_for(dpa::Role role, dpa::Stub function, dpa::Arguments arguments) const {
   const dpa::Program& program = running()->program();
   const size_t index = app->find(
       function, role == dpa::Role::rpc ? isa::FunctionKind::rpc : isa::FunctionKind::global,
       machine.environment.findings);
   dpa::Job job{.role = role, .function = &program.function(index), .origin = current_host_call()};
-  if (arguments != nullptr)
-    job.arguments = std::make_shared<std::vector<u8>>(app->pack(index, arguments));
+  if (arguments.list != nullptr)
+    job.arguments = std::make_shared<std::vector<u8>>(app->pack(index, arguments.list));
+  if (arguments.has_trailer)
+    dpa::check_trailer(arguments.list, app->image().functions[index], machine.environment.findings);
   return job;
 }
 
@@ -120,11 +122,16 @@ u64 Dpa::device_handle() {
   return handle_->value();
 }
 
-u64 Dpa::call(dpa::Stub rpc, va_list* arguments) const {
-  return dpa::call(running(), core_->job_for(dpa::Role::rpc, rpc, arguments));
+u64 Dpa::call(dpa::Stub rpc, dpa::Arguments arguments) const {
+  try {
+    return dpa::call(running(), core_->job_for(dpa::Role::rpc, rpc, arguments));
+  } catch (const Error& error) {
+    if (error.status() == Status::timed_out) fail(Status::driver, "{}", error.what());  // Inferred.
+    throw;
+  }
 }
 
-void Dpa::launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, va_list* arguments) const {
+void Dpa::launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, dpa::Arguments arguments) const {
   const u64 max_ranks = core_->machine.environment.settings.kernel_threads;
   if (ranks == 0 || ranks > max_ranks) {
     fail(Status::invalid_value,

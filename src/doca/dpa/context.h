@@ -6,6 +6,7 @@
 #include "card/resources.h"
 #include "doca/device.h"
 #include "dpa/app.h"
+#include "dpa/arguments.h"
 #include "dpa/calls.h"
 
 namespace softdpa::doca {
@@ -34,7 +35,7 @@ struct DpaCore : Pinned {
   /// Fails with bad_state if the context was destroyed, or belongs to the parent of a fork.
   void require_alive() const;
   /// Fails as running() and App::find do.
-  dpa::Job job_for(dpa::Role role, dpa::Stub function, va_list* arguments = nullptr) const;
+  dpa::Job job_for(dpa::Role role, dpa::Stub function, dpa::Arguments arguments = {}) const;
 
   dpa::Machine& machine;
   std::optional<dpa::App> app;
@@ -113,8 +114,8 @@ class Dpa : public doca_dpa {
 
   bool has_crashed() const { return core_->process && core_->process->has_crashed(); }
 
-  u64 call(dpa::Stub rpc, va_list* arguments) const;
-  void launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, va_list* arguments) const;
+  u64 call(dpa::Stub rpc, dpa::Arguments arguments) const;
+  void launch(dpa::Launch request, u32 ranks, dpa::Stub kernel, dpa::Arguments arguments) const;
 
  private:
   struct Extension {

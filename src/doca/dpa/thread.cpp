@@ -186,6 +186,7 @@ void NotificationCompletion::start() {
   if (live(thread_).setup().channel)
     fail(Status::not_supported,
          "a thread with an event channel cannot have a notification completion");
+  live(thread_).started()->expect_notifications();
   handle_.emplace(core()->running(),
                   std::make_shared<dpa::Notification>(dpa::Notification{live(thread_).started()}));
 }

@@ -24,6 +24,7 @@ class PostedCallback final : public Delivery {
     callback_();
   }
   void discard() override { delete this; }
+  bool is_task() const override { return false; }
 
  private:
   std::function<void()> callback_;
@@ -41,6 +42,7 @@ size_t Engine::tasks_in_flight() const {
 }
 
 bool Engine::progress() {
+  set_pulse((pulse() | in_callback) + 1);
   if (first_.load(std::memory_order_relaxed) == nullptr ||
       ++calls_since_poll_ >= most_calls_between_polls) {
     poll_contexts();
@@ -51,6 +53,7 @@ bool Engine::progress() {
     return false;
   }
   fruitless_calls_ = 0;
+  set_pulse(pulse() | in_callback);
   delivery->deliver();
   return true;
 }

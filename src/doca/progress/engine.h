@@ -10,7 +10,13 @@
 
 #include "base/file.h"
 #include "base/handle.h"
+#include "base/host_call.h"
+#include "base/watch.h"
 #include "doca/users.h"
+
+namespace softdpa::nic {
+class HostCq;
+}
 
 namespace softdpa::doca {
 class Engine;
@@ -31,6 +37,7 @@ class Delivery {
   virtual void deliver() = 0;
   /// Called instead if its sender goes first.
   virtual void discard() {}
+  virtual bool is_task() const { return true; }
 
  private:
   friend class Engine;
@@ -62,7 +69,21 @@ class Engine : public doca_pe {
   /// Discards what `sender` has in the queue.
   void cancel(const void* sender);
 
+  /// For a Watch on a queue in which a context's tasks complete. `kind` is the context's.
+  std::function<void(Survey&)> look_at(nic::HostCq& completions, const char* kind);
+  /// For a delivery that knows that the engine has outlived its callback.
+  void callback_returned() { set_pulse(pulse() & ~in_callback); }
+
  private:
+  static constexpr u64 in_callback = 1;
+
+  u64 pulse() const { return pulse_.load(std::memory_order_relaxed); }
+  void set_pulse(u64 value) { pulse_.store(value, std::memory_order_relaxed); }
+  void look(Survey& survey);
+  u64 count_finished_tasks();
+  void check_backlog(Survey& survey, const void* subject, u64 tasks, std::string_view kind,
+                     const HostCall& started) const;
+
   void poll_contexts();
   Delivery* take();
 
@@ -77,6 +98,10 @@ class Engine : public doca_pe {
 
   const Fd descriptor_;
   std::atomic<bool> armed_ = false;
+
+  std::atomic<u64> pulse_ = 0;  ///< Twice the calls of progress(), plus in_callback.
+  const HostCall made_ = current_host_call();
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 }  // namespace softdpa::doca

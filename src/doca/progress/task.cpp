@@ -42,6 +42,7 @@ void Task::deliver() {
   context_->in_task_callback_ = true;
   pool_->call_back(*this, context_->user_data);
   context_->in_task_callback_ = false;
+  context_->engine()->callback_returned();
 }
 
 void TaskPoolBase::set_capacity(u32 capacity, u32 limit, bool has_callbacks) {

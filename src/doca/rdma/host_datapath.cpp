@@ -12,11 +12,14 @@ void HostDatapath::start(const nic::ProtectionDomain& domain, const RdmaProperti
                           properties.receive_queue_size);
   const u64 size =
       std::clamp<u64>(std::min(rdma_.tasks.capacity(), places), 1, nic::max_completions);
+  watch_.reset();
   completions_.emplace(*domain.nic, nic::CqConfig{.size = static_cast<u32>(size), .sink = this});
   receives_.emplace(domain, properties.receive_queue_size, properties.receive_list_length);
+  watch_.emplace(rdma_.engine()->look_at(*completions_, rdma_.kind()));
 }
 
 void HostDatapath::stop() {
+  watch_.reset();
   receives_.reset();
   completions_.reset();
 }

@@ -42,6 +42,7 @@ class HostDatapath final : public RdmaDatapath, private nic::CompletionSink {
   std::deque<RdmaTask*> posted_receives_;
   std::array<nic::Completion, 32> fetched_;
   u32 fetched_count_ = 0;
+  std::optional<Watch> watch_;
 };
 
 }  // namespace softdpa::doca

@@ -31,7 +31,9 @@ Reply post_memcpy(Activation& caller) {
   PostArguments arguments(caller, form, 1);
   const Copy copy = arguments.take_copy();
   const PostArguments::Flags flags = arguments.take_flags();
-  resource<AsyncOps>(caller)->queue->post({.copy = copy, .reports = flags.report}, flags.flush);
+  const std::shared_ptr<AsyncOps> ops = resource<AsyncOps>(caller);
+  if (!flags.flush) ops->queue->unflushed().note_poster(caller);
+  ops->queue->post({.copy = copy, .reports = flags.report}, flags.flush);
   return {};
 }
 

@@ -28,6 +28,7 @@ Reply send_message(Activation& caller) {
   const PostArguments::Flags flags = arguments.take_flags();
   operation.copy = copy;
   operation.reports = flags.report;
+  if (!flags.flush) producer->queue->unflushed().note_poster(caller);
   producer->queue->post(std::move(operation), flags.flush);
   return {};
 }

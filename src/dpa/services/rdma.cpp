@@ -14,8 +14,9 @@ nic::Sge piece_at(MappedAddress place, u64 length) {
 Reply post_on_connection(const Activation& caller, RdmaQueues& queues, nic::SendRequest request,
                          PostArguments::Flags flags) {
   request.flags = flags.report ? nic::wqe_flag::signaled : 0;
-  return queues.post(static_cast<u32>(caller.argument(1)), request, flags.flush) ? Reply{}
-                                                                                 : try_again;
+  return queues.post(caller, static_cast<u32>(caller.argument(1)), request, flags.flush)
+             ? Reply{}
+             : try_again;
 }
 
 template <Form form, WqeOpcode opcode>

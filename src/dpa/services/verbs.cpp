@@ -81,6 +81,7 @@ Reply post_to_send_ring(const Activation& caller, const Entry& entry, u32 blocks
   std::optional<SendRing>& ring = qp->sends;
   if (!ring || blocks > ring->size())
     return refuse_post(caller, "the QP's send queue is too small for the request");
+  ring->unrung().note_poster(caller);
   const SendRing::Congestion congestion = ring->make_room(blocks);
   if (congestion == SendRing::Congestion::none) return {.value = ring->post(entry)};
   return congestion == SendRing::Congestion::in_flight ? try_again : Reply{.only_looked = true};
@@ -117,6 +118,7 @@ Reply post_to_receive_ring(const Activation& caller, u64 entries, Post post) {
   if (shared && ring->layout().linked != (static_cast<u32>(caller.argument(1)) ==
                                           DOCA_DPA_DEV_VERBS_SRQ_TYPE_LINKED_LIST))
     return refuse_post(caller, "the SRQ was made with the other type");
+  ring->uncommitted().note_poster(caller);
   return ring->has_room(entries) ? post(*ring, shared ? 2 : 1) : Reply{.only_looked = true};
 }
 
