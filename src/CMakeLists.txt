@@ -20,5 +20,6 @@ set_target_properties(softdpa_core PROPERTIES OUTPUT_NAME softdpa SOVERSION 0 LI
 softdpa_list_exports(softdpa_core)
 softdpa_place_in_prefix(softdpa_core lib)
 
+add_subdirectory(fabric)  # a layer for tools only, so it comes after the library
 add_subdirectory(api)
 add_subdirectory(tools)
