@@ -21,7 +21,8 @@ Finding EventThread::about_thread(Finding finding) const {
     finding.add(returned ? "returned from" : "ended at",
                 process_->program().debug_info().source_frames(pc).front());
   }
-  return finding.add("thread", job_.origin, fmt::format("{} activations", activations_));
+  return finding.add("thread", job_.origin,
+                     fmt::format("{} activation{}", activations_, activations_ == 1 ? "" : "s"));
 }
 
 void EventThread::look(Survey& survey) {

@@ -22,15 +22,18 @@ Finding freed_write(int thread, u32 line = 41) {
 
 class Reporter : public testing::Test {
  protected:
-  check::Reporter& start(bool strict = false) {
+  check::Reporter& start(bool strict = false, std::string_view suppressions = "") {
     Settings settings;
     settings.strict = strict;
     settings.report = folder_ / "report";
+    settings.sarif = folder_ / "sarif";
     const auto locate = [](const void*) { return SourceFrame{"main", "/src/ring_host.c", 52}; };
-    return reporter_.emplace(settings, locate, tally.get(), stream_.get());
+    return reporter_.emplace(settings, locate, tally.get(), stream_.get(),
+                             check::Suppressions(suppressions, ""));
   }
 
   std::string text() const { return read_file(folder_ / "text"); }
+  std::string sarif() const { return read_file(folder_ / "sarif"); }
   std::string report() const { return read_file(folder_ / "report"); }
 
   std::unique_ptr<check::Tally> tally = check::Tally::create({});
@@ -107,6 +110,48 @@ TEST(Tally, IsGoneWithItsLastUserAndNotMistakenForAnother) {
   EXPECT_EQ(tally->count(Level::note), 1U);
   tally.reset();
   EXPECT_EQ(check::Tally::inherit(), nullptr);
+}
+
+TEST_F(Reporter, KeepsTheProgramsTextAsTextInSarif) {
+  Finding finding{Rule::bad_free, "[a](b) {0} \\ \"\xff"};
+  start().raise(
+      finding.add("at", SourceFrame{"f", "/a b/#1%.c", 7}).add("freed", HostCall{"free"}));
+  EXPECT_THAT(sarif(),
+              testing::AllOf(HasSubstr(R"("text": "\\[a\\](b) {{0}} \\\\)"),
+                             HasSubstr(R"("uri": "file:///a%20b/%231%25.c")"),
+                             testing::ContainsRegex("\"locations\".*\"startLine\": 7.*"
+                                                    "\"relatedLocations\".*\"startLine\": 52")));
+}
+
+TEST_F(Reporter, HidesByTheHostsFunctionTooButNeverAFatalError) {
+  check::Reporter& reporter = start(false, "function=main");
+  Finding finding = freed_write(1);
+  reporter.raise(finding);
+  reporter.raise(finding);
+  reporter.report_repeats();
+  EXPECT_EQ(text(), "");
+  EXPECT_EQ(tally->count(Level::error), 0U);
+  finding.fatal = true;
+  reporter.raise(finding);
+  EXPECT_THAT(text(), HasSubstr("use-after-free"));
+}
+
+TEST(Pictures, SurviveTheirJourneyAndKeepTextAsText) {
+  check::Picture picture{.process = 7, .program = "a\nb\x1b"};
+  for (int index = 0; index < 3; ++index)
+    picture.sights.push_back(
+        {Part::queues, "ring", {{"created", "", {"f", "/src/a.c", 3}}}, "key", {9}});
+  picture.suspicions.push_back({{Rule::peer_gone, "gone", {}, "mend it"}, {"peer", 8, "key"}});
+  const check::Picture arrived = check::picture_from_json(check::to_json_line(picture));
+  EXPECT_EQ(check::to_json_line(arrived), check::to_json_line(picture));
+  EXPECT_THAT(arrived.peers(), testing::ElementsAre(8, 9));
+  EXPECT_EQ(check::to_text(arrived, false, 1),
+            "softdpa: process 7 (a\\x0ab\\x1b)\n"
+            "  queues\n"
+            "    ring\n"
+            "      created   f  a.c:3\n"
+            "    and 2 more, which softdpa explain --all shows\n");
+  EXPECT_THROW(check::picture_from_json(R"({"version":2})"), Error);
 }
 
 }  // namespace

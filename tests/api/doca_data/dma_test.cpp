@@ -4,6 +4,7 @@
 #include <random>
 
 #include "rig.h"
+#include "support/stalls.h"
 
 namespace softdpa::test {
 namespace {
@@ -129,6 +130,36 @@ TEST(Dma, KeepsToAnExportsPermissionsAndOutlivesItsProcess) {
   arm.kill();
   EXPECT_EQ(rig.copy(rig.list(remote, 0, {5}, true), rig.list(rig.map, 0, {5}, false)),
             DOCA_ERROR_IO_FAILED);
+}
+
+TEST(Dma, TasksThatNobodyFlushesOrProgressesAreStalls) {
+  make_stalls_wait_for_tests();
+  DmaRig rig;
+  const auto task = [&] {
+    return rig.task(rig.list(rig.map, 0, {5}, true), rig.list(rig.map, 8, {5}, false));
+  };
+  EXPECT_EQ(stderr_of(let_a_stall_pass), "");
+
+  ok(doca_task_submit_ex(task(), 0));
+  EXPECT_THAT(stderr_of(let_a_stall_pass),
+              AllOf(testing::StartsWith(
+                        "softdpa: warning: unflushed-post: 1 task submitted to the DMA context"),
+                    HasSubstr("doca_ctx_start  dma_test.cpp:")));
+  doca_ctx_flush_tasks(rig.context);
+  EXPECT_THAT(
+      stderr_of(let_a_stall_pass),
+      AllOf(testing::StartsWith(
+                "softdpa: warning: pe-not-progressed: 1 task of the DMA context has finished"),
+            HasSubstr("doca_pe_create  rig.h:")));
+
+  // An engine that is slow, but gets on, has no stall.
+  for (int count = 0; count < 6; ++count) ok(doca_task_submit(task()));
+  const std::string printed = stderr_of([&] {
+    while (doca_pe_progress(rig.engine) != 0) runtime::monitor().look(2 * test_stall_time);
+    let_a_stall_pass();
+  });
+  EXPECT_EQ(printed, "");
+  EXPECT_EQ(rig.results.size(), 7U);
 }
 
 TEST(Contexts, SayWhichCallIsMissingAndWhatIsAlive) {

@@ -168,8 +168,10 @@ TEST(WholePrograms, AnImageForAnotherCardIsVersionSkew) {
   EXPECT_EQ(outcome.status, 66);
   EXPECT_THAT(
       outcome.err,
-      HasSubstr(
-          "error: version-skew: app app was built for nv-dpa-cx8, and the card is nv-dpa-bf3"));
+      AllOf(
+          HasSubstr(
+              "error: version-skew: app app was built for nv-dpa-cx8, and the card is nv-dpa-bf3"),
+          HasSubstr("doca_dpa_start  host.c:9")));
 }
 
 TEST(WholePrograms, TheHostMayExitUnderRunningKernels) {

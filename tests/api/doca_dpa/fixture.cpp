@@ -75,8 +75,10 @@ void EveryBuild::SetUp() {
 
 std::string place_of(const std::string& file, const std::string& mark) {
   const std::string source = read_file(in_source("tests/api/doca_dpa/device") / file);
-  const std::string before = source.substr(0, source.find("@" + mark + " "));
-  return fmt::format("{}:{}\n", file, 1 + std::ranges::count(before, '\n'));
+  const size_t at = std::min(source.find("@" + mark + " "), source.find("@" + mark + "\n"));
+  const std::string before = source.substr(0, at);
+  return fmt::format("{}:{}\n", std::filesystem::path(file).filename().string(),
+                     1 + std::ranges::count(before, '\n'));
 }
 
 }  // namespace softdpa::test

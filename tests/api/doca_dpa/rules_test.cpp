@@ -195,23 +195,104 @@ TEST_P(Rules, WrongContextIsOnlyAWarning) {
                                     HasSubstr(place_of("faults.c", "not_a_thread"))));
 }
 
-FOR_EVERY_BUILD(Rules);
-
-using HostRules = DpaTest;
-
-TEST_F(HostRules, BadFree) {
-  start();
+TEST_P(Rules, BadFree) {
   const uint64_t block = allocate(64);
+  const int inside = __LINE__ + 1;
   EXPECT_EQ(doca_dpa_mem_free(dpa, block + 8), DOCA_ERROR_INVALID_VALUE);
   EXPECT_THAT(take_reports(),
-              AllOf(StartsWith("softdpa: error: bad-free: "), HasSubstr("8 bytes into a 64-byte")));
+              AllOf(StartsWith("softdpa: error: bad-free: "), HasSubstr("8 bytes into a 64-byte"),
+                    HasSubstr(host_line(inside))));
+  const int freed = __LINE__ + 1;
   EXPECT_OK(doca_dpa_mem_free(dpa, block));
   EXPECT_OK(doca_dpa_mem_free(dpa, 0));
   EXPECT_EQ(take_reports(), "");
   EXPECT_EQ(doca_dpa_mem_free(dpa, block), DOCA_ERROR_INVALID_VALUE);
-  EXPECT_THAT(take_reports(), AllOf(StartsWith("softdpa: error: bad-free: double free"),
-                                    ContainsRegex("freed +doca_dpa_mem_free  rules_test.cpp")));
+  EXPECT_THAT(take_reports(),
+              AllOf(StartsWith("softdpa: error: bad-free: double free"),
+                    ContainsRegex("freed +doca_dpa_mem_free  " + host_line(freed))));
 }
+
+TEST_P(Rules, WrongFunction) {
+  call(recurse, 0UL);
+  EXPECT_EQ(try_call(write_by_rank, 0UL), DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(take_reports(),
+              StartsWith("softdpa: error: wrong-function: write_by_rank is marked __dpa_global__"));
+  const int launched = __LINE__ + 1;
+  const auto code = doca_dpa_kernel_launch_update_set(dpa, nullptr, 0, nullptr, 0, 1, recurse, 0UL);
+  EXPECT_EQ(code, DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(take_reports(),
+              AllOf(StartsWith("softdpa: error: wrong-function: recurse is marked __dpa_rpc__"),
+                    HasSubstr("doca_dpa_kernel_launch_update_set  " + host_line(launched))));
+  EXPECT_EQ(try_call(+[] {}), DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(take_reports(), HasSubstr("not one of app app_O"));
+}
+
+TEST_P(Rules, ArgumentMismatch) {
+  const uint64_t block = allocate(8);
+  uint64_t result = 0;
+  EXPECT_OK(doca_dpa_rpc(dpa, write_range, &result, block, 0L, 0L));
+  call(table_address, 1UL);  // Widths are not compared.
+  EXPECT_EQ(take_reports(), "");
+
+  const int too_few = __LINE__ + 1;
+  EXPECT_EQ(doca_dpa_rpc(dpa, write_range, &result, block, 1L), DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(
+      take_reports(),
+      AllOf(StartsWith("softdpa: error: argument-mismatch: write_range is given too few"),
+            HasSubstr("doca_dpa_rpc  " + host_line(too_few)), ContainsRegex("declared .*int64_t")));
+  EXPECT_EQ(doca_dpa_kernel_launch_update_add(dpa, nullptr, 0, nullptr, 0, 1, write_by_rank),
+            DOCA_ERROR_INVALID_VALUE);
+  EXPECT_THAT(take_reports(), HasSubstr("write_by_rank is given too few"));
+  EXPECT_EQ(read(block), 1U);
+
+  call(write_range, block, 1L, 1L, 7, 8, 9, 10);
+  EXPECT_THAT(take_reports(), HasSubstr("write_range is given too many"));
+  EXPECT_EQ(read(block), 0x101U);
+  EXPECT_OK((doca_dpa_rpc)(dpa, write_range, &result, block, 2L, 2L, 7));
+  EXPECT_EQ(read(block), 0x10101U);
+}
+
+TEST_P(Rules, LaunchNeverReady) {
+  doca_sync_event* const wait = make_event();
+  const uint64_t at = allocate(4);
+  const int launched = __LINE__ + 2;
+  for (const uint64_t threshold : {4, 5})
+    doca_dpa_kernel_launch_update_set(dpa, wait, threshold, nullptr, 0, 1, write_by_rank, at);
+  ASSERT_OK(doca_sync_event_update_set(wait, 4));
+  ASSERT_OK(doca_dpa_stop(dpa));
+  EXPECT_THAT(
+      take_reports(),
+      AllOf(StartsWith("softdpa: warning: launch-never-ready: kernel write_by_rank never ran: "
+                       "its wait event is 4, and the threshold is 5"),
+            HasSubstr(host_line(launched))));
+}
+
+TEST_P(Rules, ThreadLimit) {
+  std::array<doca_dpa_thread*, 257> threads{};
+  const int started = __LINE__ + 5;
+  for (doca_dpa_thread*& thread : threads) {
+    EXPECT_EQ(&thread == &threads.back() ? take_reports() : "", "");
+    ASSERT_OK(doca_dpa_thread_create(dpa, &thread));
+    ASSERT_OK(doca_dpa_thread_set_func_arg(thread, write_by_rank, 0));
+    ASSERT_OK(doca_dpa_thread_start(thread));
+  }
+  EXPECT_THAT(take_reports(),
+              AllOf(StartsWith("softdpa: warning: thread-limit: "), HasSubstr(host_line(started))));
+  for (doca_dpa_thread* thread : threads) EXPECT_OK(doca_dpa_thread_destroy(thread));
+}
+
+TEST_P(Rules, Lifecycle) {
+  restart();
+  EXPECT_EQ(take_reports(), "");
+  const int again = __LINE__ + 1;
+  EXPECT_EQ(doca_dpa_start(dpa), DOCA_ERROR_BAD_STATE);
+  EXPECT_THAT(take_reports(), AllOf(StartsWith("softdpa: note: lifecycle: doca_dpa_start: "),
+                                    HasSubstr(host_line(again))));
+}
+
+FOR_EVERY_BUILD(Rules);
+
+using HostRules = DpaTest;
 
 TEST_F(HostRules, ABadCopyChangesNothing) {
   start();
@@ -266,31 +347,6 @@ TEST_F(HostRules, ACrashLeavesAnotherContextOnItsEventAlone) {
   ASSERT_OK(doca_sync_event_update_set(shared, 1));
   wait_for(shared, 2);
   EXPECT_OK(doca_dpa_destroy(other));
-}
-
-TEST_F(HostRules, WrongFunction) {
-  start();
-  EXPECT_EQ(try_call(write_by_rank, 0UL), DOCA_ERROR_INVALID_VALUE);
-  EXPECT_THAT(take_reports(),
-              StartsWith("softdpa: error: wrong-function: write_by_rank is marked __dpa_global__"));
-  EXPECT_EQ(doca_dpa_kernel_launch_update_set(dpa, nullptr, 0, nullptr, 0, 1, recurse, 0UL),
-            DOCA_ERROR_INVALID_VALUE);
-  EXPECT_THAT(take_reports(),
-              StartsWith("softdpa: error: wrong-function: recurse is marked __dpa_rpc__"));
-  EXPECT_EQ(try_call(+[] {}), DOCA_ERROR_INVALID_VALUE);
-  EXPECT_THAT(take_reports(), HasSubstr("not one of app app_O2"));
-}
-
-TEST_F(HostRules, LaunchNeverReady) {
-  start();
-  doca_sync_event* const wait = make_event();
-  ASSERT_OK(
-      doca_dpa_kernel_launch_update_set(dpa, wait, 5, nullptr, 0, 1, write_by_rank, allocate(4)));
-  ASSERT_OK(doca_sync_event_update_set(wait, 4));
-  ASSERT_OK(doca_dpa_stop(dpa));
-  EXPECT_THAT(take_reports(),
-              StartsWith("softdpa: warning: launch-never-ready: kernel write_by_rank never ran: "
-                         "its wait event is 4, and the threshold is 5"));
 }
 
 }  // namespace

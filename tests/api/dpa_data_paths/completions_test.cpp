@@ -7,8 +7,7 @@
 
 #include "paths.h"
 
-extern "C" doca_dpa_func_t arm, copy_halves, poll_as, post_wait, spin_on_heap, sum_channel,
-    take_one;
+extern "C" doca_dpa_func_t arm, copy_halves, poll_as, spin_on_heap, sum_channel, take_one;
 
 namespace softdpa::test {
 namespace {
@@ -17,20 +16,6 @@ using Counts = std::array<uint64_t, 3>;
 
 class AsyncOps : public WithPaths<OneBuild> {
  protected:
-  uint64_t make_ops(const Completions& completions, uint64_t user_data = 0, unsigned size = 4) {
-    doca_dpa_async_ops* ops = nullptr;
-    uint64_t handle = 0;
-    EXPECT_OK(doca_dpa_async_ops_create(dpa, size, user_data, &ops));
-    own(ops, doca_dpa_async_ops_destroy);
-    EXPECT_OK(doca_dpa_async_ops_attach(ops, completions.object));
-    EXPECT_OK(doca_dpa_async_ops_start(ops));
-    EXPECT_OK(doca_dpa_async_ops_get_dpa_handle(ops, &handle));
-    return handle;
-  }
-
-  /// Makes an element, with a wait that is over at once.
-  void produce(uint64_t ops) { call(post_wait, ops, handle_of(make_event()), 1, 1); }
-
   /// Has a thread run copy_halves, whose second post has `flags`.
   Completions copy(station argument, uint64_t flags) {
     const Thread thread = make_thread(copy_halves);
@@ -90,12 +75,20 @@ TEST_F(AsyncOps, AFullContextIsFineAndOneMoreIsAnOverrun) {
               AllOf(HasSubstr("error: queue-overrun"), HasSubstr("4 produced, 1 read, 0 acked")));
 }
 
-TEST_F(AsyncOps, AckingMoreThanWasReadIsFatal) {
+using Acks = WithPaths<EveryBuild>;
+FOR_EVERY_BUILD(Acks);
+
+TEST_P(Acks, MoreThanWereReadAreFatal) {
   const Completions completions = make_completions(2);
-  produce(make_ops(completions));
+  const uint64_t ops = make_ops(completions);
+  produce(ops);
+  take(completions);
+  produce(ops);
+  EXPECT_EQ(take_reports(), "");
   EXPECT_EQ(try_call(ack, completions.handle, 1), DOCA_ERROR_DRIVER);
-  EXPECT_THAT(take_reports(), AllOf(HasSubstr("queue-overrun"), HasSubstr("completions.c:")));
-  EXPECT_EQ(counts_of(completions), (Counts{1, 0, 0}));
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("error: queue-overrun"),
+                                    HasSubstr(line_of("device/completions.c", "ack"))));
+  EXPECT_EQ(counts_of(completions), (Counts{2, 1, 1}));
 }
 
 TEST_F(AsyncOps, AQueueFullOfWaitsOverruns) {
@@ -227,11 +220,15 @@ TEST_F(HostWaits, ForAKernelThroughAProgressEngine) {
   EXPECT_OK(status);
 }
 
-using Extensions = WithPaths<DpaTest>;
+class Extensions : public WithPaths<EveryBuild> {
+  void SetUp() override {
+    setenv("SOFTDPA_SIDE", "dpu", 1);
+    EveryBuild::SetUp();
+  }
+};
+FOR_EVERY_BUILD(Extensions);
 
-TEST_F(Extensions, TheirResourcesNeedDeviceSet) {
-  setenv("SOFTDPA_SIDE", "dpu", 1);
-  start();
+TEST_P(Extensions, TheirResourcesNeedDeviceSet) {
   doca_devinfo** list = nullptr;
   uint32_t count = 0;
   doca_dev* subfunction = nullptr;
@@ -249,7 +246,8 @@ TEST_F(Extensions, TheirResourcesNeedDeviceSet) {
   call(poll_as, context, completions.handle);
   EXPECT_EQ(take_reports(), "");
   call(poll_as, uint64_t{0}, completions.handle);
-  EXPECT_THAT(take_reports(), AllOf(HasSubstr("error: wrong-device"), HasSubstr("completions.c:")));
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("error: wrong-device"),
+                                    HasSubstr(line_of("device/completions.c", "poll_as"))));
 }
 
 }  // namespace

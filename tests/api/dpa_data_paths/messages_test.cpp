@@ -5,6 +5,7 @@
 #include <doca_pe.h>
 
 #include "paths.h"
+#include "support/stalls.h"
 
 extern "C" doca_dpa_func_t msgq_copy, msgq_echo, msgq_is_empty, msgq_receive;
 
@@ -15,6 +16,7 @@ namespace {
 class MessageQueues : public WithPaths<OneBuild> {
  protected:
   void SetUp() override {
+    make_stalls_wait_for_tests();
     OneBuild::SetUp();
     ASSERT_OK(doca_pe_create(&engine));
     own(engine, doca_pe_destroy);
@@ -151,6 +153,19 @@ TEST_F(MessageQueues, ACopyComesBeforeItsMessage) {
   call(msgq_copy, device_producer, 2, key, address_of(&words[1]), address_of(&words));
   EXPECT_EQ(take(results).type, DOCA_DPA_DEV_COMP_SEND_ERR);
   EXPECT_THAT(take_reports(), HasSubstr("its consumer is not running"));
+}
+
+TEST_F(MessageQueues, AMessageThatFindsNoReceiveIsAStall) {
+  send(1);
+  let_a_stall_pass();
+  EXPECT_THAT(take_reports(),
+              testing::ContainsRegex(
+                  "warning: receiver-not-ready: a message .*1 posted, 1 flushed, 0 completed.*"
+                  "sender +doca_ctx_start .*receiver +doca_ctx_start"));
+  post_receive();
+  call(msgq_receive, device_consumer, 2);
+  while (sent == 0 || received.empty()) doca_pe_progress(engine);
+  let_a_stall_pass();
 }
 
 TEST_F(MessageQueues, KeepTheirLimits) {

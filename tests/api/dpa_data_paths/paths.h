@@ -9,7 +9,7 @@
 #include "../doca_dpa/fixture.h"
 #include "device/types.h"
 
-extern "C" doca_dpa_func_t ack, await_element, try_element;
+extern "C" doca_dpa_func_t ack, await_element, post_wait, try_element;
 
 namespace softdpa::test {
 
@@ -48,7 +48,8 @@ class WithPaths : public Base {
     for (; !made_.empty(); made_.pop_back()) made_.back()();
   }
 
-  Thread make_thread(doca_dpa_func_t* kernel, uint32_t channel_size = 0) {
+  Thread make_thread(doca_dpa_func_t* kernel, uint32_t channel_size = 0,
+                     const doca_dpa_eu_affinity* affinity = nullptr) {
     Thread made{.station = this->allocate(sizeof(station))};
     EXPECT_OK(doca_dpa_thread_create(this->dpa, &made.object));
     own(made.object, doca_dpa_thread_destroy);
@@ -57,6 +58,9 @@ class WithPaths : public Base {
       EXPECT_OK(doca_dpa_thread_set_event_channel_enabled(made.object, 1));
       EXPECT_OK(
           doca_dpa_thread_set_max_num_completions_per_event_channel(made.object, channel_size));
+    }
+    if (affinity != nullptr) {
+      EXPECT_OK(doca_dpa_thread_set_affinity(made.object, affinity));
     }
     EXPECT_OK(doca_dpa_thread_start(made.object));
     return made;
@@ -79,6 +83,22 @@ class WithPaths : public Base {
     EXPECT_OK(doca_dpa_completion_start(made.object));
     EXPECT_OK(doca_dpa_completion_get_dpa_handle(made.object, &made.handle));
     return made;
+  }
+
+  uint64_t make_ops(const Completions& completions, uint64_t user_data = 0, unsigned size = 4) {
+    doca_dpa_async_ops* ops = nullptr;
+    uint64_t handle = 0;
+    EXPECT_OK(doca_dpa_async_ops_create(this->dpa, size, user_data, &ops));
+    own(ops, doca_dpa_async_ops_destroy);
+    EXPECT_OK(doca_dpa_async_ops_attach(ops, completions.object));
+    EXPECT_OK(doca_dpa_async_ops_start(ops));
+    EXPECT_OK(doca_dpa_async_ops_get_dpa_handle(ops, &handle));
+    return handle;
+  }
+
+  /// Makes an element, with a wait that is over at once.
+  void produce(uint64_t ops) {
+    this->call(post_wait, ops, this->handle_of(this->make_event()), 1, 1);
   }
 
   /// Waits for the next element, and acks it.
@@ -146,6 +166,11 @@ class OneBuild : public DpaTest {
  protected:
   void SetUp() override { start(); }
 };
+
+/// "file:LINE" of the line that is marked @`mark` in a file of this folder.
+inline std::string line_of(const std::string& file, const std::string& mark) {
+  return place_of("../../dpa_data_paths/" + file, mark);
+}
 
 inline uint64_t address_of(const void* pointer) {
   return reinterpret_cast<uint64_t>(pointer);

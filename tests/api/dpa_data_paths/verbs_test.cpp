@@ -3,8 +3,10 @@
 #include <doca_verbs.h>
 
 #include "paths.h"
+#include "support/stalls.h"
 
-extern "C" doca_dpa_func_t verbs_post, verbs_raw, verbs_receive, verbs_receive_again, verbs_stream;
+extern "C" doca_dpa_func_t verbs_post, verbs_raw, verbs_receive, verbs_receive_again,
+    verbs_receive_quietly, verbs_stream;
 
 namespace softdpa::test {
 namespace {
@@ -22,6 +24,7 @@ class DeviceVerbs : public WithPaths<OneBuild> {
   };
 
   void SetUp() override {
+    make_stalls_wait_for_tests();
     OneBuild::SetUp();
     ASSERT_OK(doca_verbs_context_create(doca_dev_as_devinfo(device), 0, &context));
     own(context, doca_verbs_context_destroy);
@@ -151,6 +154,23 @@ TEST_F(DeviceVerbs, AFullRingOrABadRequestGivesZero) {
   EXPECT_EQ(post(write_opcode), 3);
   for (const uint64_t expected : {1, 2, 0})
     EXPECT_EQ(call(verbs_receive, far.handle, -1, key, to), expected);
+}
+
+TEST_F(DeviceVerbs, PostsThatAreNotCommittedAreStalls) {
+  connect();
+  post(write_opcode, false);
+  let_a_stall_pass();
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("unflushed-post: 1 request posted to the Verbs send"),
+                                    HasSubstr(line_of("device/verbs.c", "post"))));
+  post(write_opcode);
+  call(verbs_receive_quietly, far.handle);
+  let_a_stall_pass();
+  EXPECT_THAT(take_reports(),
+              AllOf(testing::StartsWith(
+                        "softdpa: warning: unflushed-post: 1 request posted to the receive"),
+                    HasSubstr(line_of("device/verbs.c", "quietly"))));
+  call(verbs_receive, far.handle, -1, key, to);
+  let_a_stall_pass();
 }
 
 TEST_F(DeviceVerbs, AKernelBacksOffWhenTheRingIsFull) {

@@ -2,8 +2,8 @@
 
 #include "paths.h"
 
-extern "C" doca_dpa_func_t await_window, increment_bytes, read_around_change, read_buffer,
-    spin_on_window, swap_word;
+extern "C" doca_dpa_func_t await_window, increment_bytes, open_and_spin, read_around_change,
+    read_buffer, spin_on_window, swap_word;
 
 namespace softdpa::test {
 namespace {
@@ -59,8 +59,8 @@ TEST_P(Windows, AreNotCoherentAndWriteBackOnlyWhatWasStored) {
 TEST_P(Windows, StoresWithNoWritebackAreLostAndReported) {
   call(increment_bytes, map_words(), base(), 8, 0);
   EXPECT_EQ(words[0], 0);
-  EXPECT_THAT(take_reports(),
-              AllOf(HasSubstr("warning: window-writeback"), HasSubstr("windows.c:")));
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("warning: window-writeback"),
+                                    HasSubstr(line_of("device/windows.c", "increment"))));
 }
 
 TEST_P(Windows, PollingWithNoInvalidateIsReported) {
@@ -69,7 +69,8 @@ TEST_P(Windows, PollingWithNoInvalidateIsReported) {
   EXPECT_EQ(take_reports(), "");
   words[0] = 0;
   change_under(await_window, key, 0);
-  EXPECT_THAT(take_reports(), AllOf(HasSubstr("warning: window-stale"), HasSubstr("windows.c:")));
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("warning: window-stale"),
+                                    HasSubstr(line_of("device/windows.c", "await"))));
 }
 
 TEST_P(Windows, ASpinnerSeesTheHostsStore) {
@@ -82,7 +83,19 @@ TEST_P(Windows, ASpinnerSeesTheHostsStore) {
 TEST_P(Windows, OneByteOutsideIsFatal) {
   EXPECT_EQ(try_call(increment_bytes, map_words(), base(), 65, 1), DOCA_ERROR_DRIVER);
   EXPECT_THAT(take_reports(), AllOf(HasSubstr("error: window-range"), HasSubstr("offset 64"),
-                                    HasSubstr("windows.c:")));
+                                    HasSubstr(line_of("device/windows.c", "increment"))));
+}
+
+TEST_P(Windows, OneThatIsDestroyedUnderARunningKernelIsFatal) {
+  doca_sync_event* done = make_event();
+  doca_sync_event* opened = make_event();
+  doca_mmap* mmap = map_host(words.data(), sizeof words);
+  launch(done, 1, open_and_spin, key_of(mmap), base(), handle_of(opened));
+  wait_for(opened, 1);
+  destroy_made();
+  EXPECT_EQ(doca_sync_event_wait_gt(done, 0, ~0UL), DOCA_ERROR_BAD_STATE);
+  EXPECT_THAT(take_reports(), AllOf(testing::StartsWith("softdpa: error: window-range"),
+                                    HasSubstr(line_of("device/windows.c", "opened"))));
 }
 
 class WindowMaps : public WithPaths<OneBuild> {

@@ -26,7 +26,7 @@ __dpa_rpc__ uint64_t await_element(uint64_t completions, uint64_t result) {
 }
 
 __dpa_rpc__ uint64_t ack(uint64_t completions, uint32_t count) {
-  doca_dpa_dev_completion_ack(completions, count);
+  doca_dpa_dev_completion_ack(completions, count); /* @ack */
   return 0;
 }
 
@@ -78,5 +78,5 @@ __dpa_global__ void copy_halves(uint64_t argument) {
 __dpa_rpc__ uint64_t poll_as(uint64_t context, uint64_t completions) {
   doca_dpa_dev_completion_element_t element;
   if (context) doca_dpa_dev_device_set(context);
-  return doca_dpa_dev_get_completion(completions, &element);
+  return doca_dpa_dev_get_completion(completions, &element); /* @poll_as */
 }

@@ -6,6 +6,9 @@
 
 enum { FLUSH = 1, QUIET = 2 };
 
+/* How the kernel `drain` behaves. */
+enum { ARMS = 1, ACKS = 2, ACKS_IN_FOURS = 4, FINISHES = 8, RETURNS = 16 };
+
 /* A thread's argument. Each kernel uses what it needs. */
 struct station {
   uint64_t completions;

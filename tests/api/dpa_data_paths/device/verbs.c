@@ -19,7 +19,7 @@ static uint32_t post(uint64_t qp, int opcode, uint32_t key, uint64_t remote, uin
     doca_dpa_dev_verbs_send_wr_set_rdma_rkey(&wr, key);
     doca_dpa_dev_verbs_send_wr_set_rdma_remote_addr(&wr, remote);
   }
-  return doca_dpa_dev_verbs_qp_post_send_wr(qp, &wr);
+  return doca_dpa_dev_verbs_qp_post_send_wr(qp, &wr); /* @post */
 }
 
 __dpa_rpc__ uint64_t verbs_post(uint64_t qp, int opcode, uint32_t key, uint64_t remote,
@@ -91,6 +91,10 @@ __dpa_rpc__ uint64_t verbs_receive_again(uint64_t qp, uint32_t count) {
   const uint32_t number = doca_dpa_dev_verbs_qp_post_recv_raw_ack(qp, count);
   doca_dpa_dev_verbs_qp_commit_recv(qp);
   return number;
+}
+
+__dpa_rpc__ uint64_t verbs_receive_quietly(uint64_t qp) {
+  return doca_dpa_dev_verbs_qp_post_recv_raw_ack(qp, 1); /* @quietly */
 }
 
 /* The manual's way to back off. */

@@ -8,7 +8,7 @@ __dpa_rpc__ uint64_t increment_bytes(uint32_t key, uint64_t address, uint32_t co
                                      int write_back) {
   volatile int8_t* bytes = WINDOW(int8_t, key, address);
   int64_t sum = 0;
-  for (uint32_t i = 0; i < count; i++) sum += bytes[i]++;
+  for (uint32_t i = 0; i < count; i++) sum += bytes[i]++; /* @increment */
   if (write_back) __dpa_thread_window_writeback();
   return sum;
 }
@@ -43,13 +43,19 @@ __dpa_global__ void await_window(uint32_t key, uint64_t address, uint64_t event,
   doca_dpa_dev_sync_event_wait_gt(event, 1, ~0UL);
   for (int tries = 0; value == 0 && tries < 2000; tries++) {
     if (invalidate) __dpa_thread_window_read_inv();
-    value = *word;
+    value = *word; /* @await */
   }
 }
 
 __dpa_global__ void spin_on_window(uint32_t key, uint64_t address) {
   volatile uint64_t* word = WINDOW(uint64_t, key, address);
   while (*word == 0) __dpa_thread_window_read_inv();
+}
+
+__dpa_global__ void open_and_spin(uint32_t key, uint64_t address, uint64_t event) {
+  volatile uint64_t* word = WINDOW(uint64_t, key, address);
+  doca_dpa_dev_sync_event_update_set(event, 1);
+  while (*word == 0) __dpa_thread_window_read_inv(); /* @opened */
 }
 
 __dpa_rpc__ uint64_t read_buffer(uint64_t array, uint32_t index) {
