@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "base/types.h"
+
 namespace softdpa {
 
 using Nanoseconds = std::chrono::nanoseconds;
@@ -11,6 +13,8 @@ class Clock {
  public:
   virtual ~Clock() = default;
   virtual Nanoseconds now() const = 0;
+  /// The time for device code that has executed `instructions` since its engine was entered.
+  virtual Nanoseconds after(u64 /*instructions*/) const { return now(); }
 };
 
 class HostClock final : public Clock {

@@ -26,4 +26,7 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 /// `text` with its control characters escaped, so that it cannot end a line or steer a terminal.
 std::string printable(std::string_view text);
 
+/// `word` as a shell must be given it.
+std::string shell_quoted(const std::string& word);
+
 }  // namespace softdpa

@@ -1,9 +1,11 @@
 #include "base/thread.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/types.h"
@@ -45,6 +47,13 @@ std::thread start_service_thread(const char* name, std::function<void()> body) {
   pthread_setcancelstate(cancellation, nullptr);
   sem_destroy(&started);
   return thread;
+}
+
+size_t usable_cpus() {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+    return std::max(1U, std::thread::hardware_concurrency());
+  return CPU_COUNT(&cpus);
 }
 
 }  // namespace softdpa

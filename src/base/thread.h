@@ -9,4 +9,7 @@ namespace softdpa {
 /// reach the application's threads as they would without us. `name` has at most 15 characters.
 std::thread start_service_thread(const char* name, std::function<void()> body);
 
+/// How many CPUs this thread may run on.
+size_t usable_cpus();
+
 }  // namespace softdpa

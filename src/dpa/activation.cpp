@@ -42,7 +42,9 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
     : process_(std::move(process)),
       job_(std::move(job)),
       on_end_(std::move(on_end)),
-      quantum_(first_quantum) {}
+      quantum_(first_quantum) {
+  if (RaceDetector* const races = process_->races()) strand_ = races->begin(job_, name());
+}
 
 Slice Activation::run() {
   while (inspected_.load(std::memory_order_relaxed)) [[unlikely]]
@@ -55,8 +57,14 @@ Slice Activation::run() {
     after.crash = Finding{Rule::thread_limit,
                           fmt::format("there is no memory left for the stack of {}", name())};
   } else {
-    if (activity_ != Activity::waiting) run_quantum(after);
-    if (!after.is_final()) probe(after);
+    const nic::Witnessing witnessing(coherence_);
+    coherence_.start();
+    if (Director* const director = process_->machine().environment.director) {
+      run_seeded(*director, after);
+    } else {
+      if (activity_ != Activity::waiting) run_quantum(after);
+      if (!after.is_final()) probe(after);
+    }
   }
   if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
   if (!after.ending && outlasted_slice_.load() == Nanoseconds::max())
@@ -134,10 +142,13 @@ i64 Activation::probe_length() {
 void Activation::probe(Aftermath& after) {
   const engine::Engine& engine = process_->program().engine();
   const bool was_spinning = activity_ != Activity::working;
+  const bool is_seeded = process_->machine().environment.director != nullptr;
   engine::SpinProbe watch(hart_, process_->memory(), engine.code(), probe_length());
   std::optional<Activity> verdict;
   while (!(verdict = watch.observe())) {
-    const Stop stop = engine.step(hart_, process_->memory());
+    // A seeded run must be able to preempt whatever other threads can notice.
+    if (is_seeded && watch.saw_change()) break;
+    const Stop stop = is_seeded ? step_once() : engine.step(hart_, process_->memory());
     after.cost += probe_step_cost;
     if (!handle(stop, after) || after.is_final()) break;
     if (stop == Stop::service) watch.note_poll();
@@ -174,6 +185,8 @@ bool Activation::call_service(Aftermath& after) {
     hart_.fault = {engine::FaultKind::illegal_instruction};
     return handle(Stop::fault, after);
   }
+  if (hart_.stores.count != 0 && process_->program().effects().at(hart_.pc).writes_back)
+    hart_.stores.count = 0;
   try {
     const Reply reply = service(*this);
     if (!reply.again) hart_.x[isa::a0] = reply.value;
@@ -203,6 +216,7 @@ void Activation::end(Ending ending) {
   const OnEnd on_end = std::exchange(on_end_, nullptr);
   if (!on_end) return;
   const u64 result = hart_.x[job_.role == Role::thread ? isa::ra : isa::a0];
+  if (strand_) process_->races()->end(*strand_);
   const bool keeps_stack = job_.context && job_.context->suspend(hart_, stack_);
   if (stack_ != 0 && !keeps_stack) process_->return_stack(stack_);
   lock.unlock();
@@ -281,8 +295,7 @@ void let_settle(Machine& machine,
   for (const std::shared_ptr<Activation>& activation : current()) activation->disturb();
   for (auto pause = 10us; !std::ranges::all_of(current(), &Activation::is_settled);
        pause = std::min(2 * pause, 1000us)) {
-    machine.scheduler.poke();
-    std::this_thread::sleep_for(pause);
+    machine.scheduler.pause(pause);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "dpa/coherence.h"
 #include "dpa/event_channel.h"
 #include "dpa/process.h"
 #include "dpa/window_cache.h"
@@ -78,6 +79,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   u8* access(u64 address, u64 size, engine::Access access) const;
   /// Raises a finding, with a backtrace, once for each place that calls.
   void warn(Finding finding) const;
+  Coherence& coherence() const { return coherence_; }
   /// The context whose resources it may use.
   Extension device() const { return device_; }
   void select_device(Extension device) { device_ = device; }
@@ -98,6 +100,11 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
 
   bool set_up_stack();
   void run_quantum(Aftermath& after);
+  /// In place of a quantum and a probe. These three are in seeded_slice.cpp.
+  void run_seeded(Director& director, Aftermath& after);
+  bool is_about_to_share() const;
+  /// Executes one instruction under the seeded clock and the race detector.
+  engine::Stop step_once();
   i64 probe_length();
   void probe(Aftermath& after);
   /// Acts on an engine's stop. False if a service ran that changed something.
@@ -122,6 +129,9 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   engine::Activity activity_ = engine::Activity::working;
   i64 quantum_;
   u64 full_quanta_ = 0;
+  mutable Coherence coherence_{*this, hart_};
+  u64 next_probe_ = 256;  ///< In a seeded run, by the count of instructions.
+  std::shared_ptr<RaceDetector::Strand> strand_;
   std::optional<Block> block_;
   bool deserted_ = false;
   std::atomic<bool> inspected_ = false;  ///< The next slice lets inspect() go first.

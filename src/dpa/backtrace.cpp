@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "dpa/diagnosis.h"
 
 namespace softdpa::dpa {
@@ -15,6 +17,13 @@ std::vector<isa::StackFrame> physical_frames(const Process& process, const engin
 }
 
 }  // namespace
+
+void add_code_place(Finding& finding, const Process& process, const char* label, u64 pc) {
+  for (const SourceFrame& frame : process.program().debug_info().source_frames(pc)) {
+    if (!frame.function.starts_with(isa::thunk_prefix))
+      finding.add(std::exchange(label, "called from"), frame);
+  }
+}
 
 void add_backtrace(Finding& finding, const Process& process, const engine::Hart& hart) {
   const bool overflowed = finding.rule == Rule::stack_overflow;

@@ -15,6 +15,7 @@ class HeapMemory final : public nic::Memory {
 
   u8* reach(u64 address, u64 length, bool writing) override;
   void written() override { process_->machine().scheduler.poke(); }
+  void completed(u32 qp, u16 counter) override { process_->sources().finish(qp, counter); }
 
  private:
   std::shared_ptr<Process> process_;

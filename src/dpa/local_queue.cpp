@@ -30,9 +30,27 @@ class LocalQueue::Resumption final : public Task {
   const bool reached_;
 };
 
+/// A card does the work while its poster goes on, and a seeded run may too.
+class LocalQueue::Deferral final : public Task {
+ public:
+  explicit Deferral(std::weak_ptr<LocalQueue> queue) : queue_(std::move(queue)) {}
+
+  Slice run() override {
+    if (const std::shared_ptr<LocalQueue> queue = queue_.lock()) {
+      const std::lock_guard lock(queue->mutex_);
+      queue->catch_up();
+    }
+    return {};
+  }
+
+ private:
+  const std::weak_ptr<LocalQueue> queue_;
+};
+
 void LocalQueue::post(LocalOperation operation, bool flush) {
   const std::lock_guard lock(mutex_);
   if (closed_) return;
+  if (operations_.size() == size_) catch_up();
   if (operations_.size() == size_) {
     Finding finding{
         Rule::queue_overrun,
@@ -48,11 +66,20 @@ void LocalQueue::post(LocalOperation operation, bool flush) {
   if (!flush) return;
   unflushed_.flush();
   flushed_ = operations_.size();
-  if (!awaited_) advance();
+  if (awaited_ || is_deferred_) return;
+  const Director* const director = machine_.environment.director;
+  if (director == nullptr || director->temperament().longest_delay == 0) return advance();
+  is_deferred_ = true;
+  machine_.scheduler.submit(std::make_shared<Deferral>(weak_from_this()));
+}
+
+void LocalQueue::catch_up() {
+  if (std::exchange(is_deferred_, false)) advance();
 }
 
 void LocalQueue::close() {
   const std::lock_guard lock(mutex_);
+  catch_up();
   closed_ = true;
   if (awaited_) awaited_->forget(this);
   unflushed_.report_at_end(machine_.environment.findings);

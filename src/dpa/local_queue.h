@@ -36,9 +36,12 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   Unflushed& unflushed() { return unflushed_; }
 
  private:
+  class Deferral;
   class Resumption;
 
   void advance();
+  /// Does what a seeded run has put off.
+  void catch_up();
   /// Gives what it must wait for, or nothing once it is over.
   std::optional<Block> attempt(LocalOperation& operation);
   void fail(nic::Syndrome syndrome, const std::string& why);
@@ -58,6 +61,7 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   u16 retired_ = 0;
   nic::Syndrome failure_ = nic::Syndrome::none;
   bool closed_ = false;
+  bool is_deferred_ = false;
   std::shared_ptr<Counter> awaited_;  ///< While the oldest operation waits.
   Unflushed unflushed_{name_};
   Watch watch_{[this](Survey& survey) { look(survey); }};

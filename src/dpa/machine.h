@@ -28,7 +28,9 @@ class NicPoller final : public Poller {
 /// The DPA, as one host process has it: what all its DPA processes share.
 struct Machine : Pinned {
   Machine(const Environment& given_environment, const card::Card& given_card)
-      : environment(given_environment), card(given_card), scheduler(environment.settings.workers) {}
+      : environment(given_environment),
+        card(given_card),
+        scheduler(environment.settings.workers, environment.director) {}
 
   const Environment& environment;
   const card::Card& card;

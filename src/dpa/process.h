@@ -9,6 +9,8 @@
 #include "dpa/objects.h"
 #include "dpa/output.h"
 #include "dpa/program.h"
+#include "dpa/races.h"
+#include "dpa/source_watch.h"
 #include "dpa/window_table.h"
 
 namespace softdpa::dpa {
@@ -42,6 +44,9 @@ class Process : Pinned {
   const Heap& heap() const { return heap_; }
   Objects& objects() { return objects_; }
   WindowTable& windows() { return windows_; }
+  SourceWatch& sources() { return sources_; }
+  /// Null without the `races` setting.
+  RaceDetector* races() const { return races_.get(); }
   FlexState& flex() const { return *flex_; }
   const ApiWords& words() const { return words_; }
 
@@ -98,6 +103,9 @@ class Process : Pinned {
   WindowTable windows_;
   const std::unique_ptr<FlexState> flex_;
   const ApiWords& words_;
+  SourceWatch sources_{*this};
+  const std::unique_ptr<RaceDetector> races_ =
+      machine_.environment.settings.races ? std::make_unique<RaceDetector>(*this) : nullptr;
 
   std::once_flag first_crash_;
   std::atomic<bool> crashed_ = false;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "dpa/call_effects.h"
 #include "dpa/machine.h"
 #include "dpa/services.h"
 #include "engine/engine.h"
@@ -23,6 +24,7 @@ class Program : Pinned {
 
   const isa::DeviceElf& elf() const { return elf_; }
   const isa::DebugInfo& debug_info() const { return debug_info_; }
+  const CallEffects& effects() const { return effects_; }
   const engine::Engine& engine() const { return engine_; }
 
   /// In the order of the image's.
@@ -36,6 +38,7 @@ class Program : Pinned {
  private:
   isa::DeviceElf elf_;
   isa::DebugInfo debug_info_;
+  CallEffects effects_;
   engine::Engine engine_;
   std::vector<Function> functions_;
   u64 first_stub_ = 0;

@@ -1,7 +1,5 @@
 #include "dpa/scheduler.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -29,13 +27,6 @@ constexpr std::chrono::microseconds longest_pause = 2048us;
 /// on.
 thread_local bool in_slice = false;
 
-size_t usable_cpus() {
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
-    return std::max(1U, std::thread::hardware_concurrency());
-  return CPU_COUNT(&cpus);
-}
-
 }  // namespace
 
 void Signal::raise() {
@@ -50,9 +41,15 @@ void Signal::wait() {
   changed_.wait(lock, [&] { return is_raised(); });
 }
 
-Scheduler::Scheduler(size_t workers) : max_workers_(workers == 0 ? usable_cpus() : workers) {}
+Scheduler::Scheduler(size_t workers, Director* director)
+    : director_(director),
+      max_workers_(director != nullptr ? 1 : (workers == 0 ? usable_cpus() : workers)) {
+  is_directed_ = director != nullptr;
+  if (director != nullptr && !director->enlist(*this)) is_directed_ = false;
+}
 
 Scheduler::~Scheduler() {
+  if (director_ != nullptr) director_->dismiss(*this);
   Lock lock(mutex_);
   closing_ = true;
   work_arrived_.notify_all();
@@ -61,6 +58,7 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::submit(std::shared_ptr<Task> task) {
+  if (director_ != nullptr) director_->check_thread();
   const Lock lock(mutex_);
   queue(Activity::working).push_back(std::move(task));
   submissions_.store(submissions_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
@@ -68,12 +66,14 @@ void Scheduler::submit(std::shared_ptr<Task> task) {
 }
 
 void Scheduler::run_here(std::shared_ptr<Task> task) {
+  if (director_ != nullptr) return submit(std::move(task));
   Lock lock(mutex_);
   run_slice(lock, std::move(task));
   share_work(0);
 }
 
 void Scheduler::drive_until(Signal& signal) {
+  if (director_ != nullptr) director_->run_until([&] { return signal.is_raised(); });
   if (!signal.is_raised()) {
     Lock lock(mutex_);
     while (!signal.is_raised() && !queue(Activity::working).empty() && step(lock, false)) {
@@ -83,14 +83,20 @@ void Scheduler::drive_until(Signal& signal) {
   signal.wait();
 }
 
+void Scheduler::pause(Nanoseconds time) {
+  poke();
+  if (director_ == nullptr || !director_->run_for(time)) std::this_thread::sleep_for(time);
+}
+
 void Scheduler::poke() {
   const Lock lock(mutex_);
   if (!queue(Activity::waiting).empty()) work_arrived_.notify_one();
 }
 
 std::optional<Activity> Scheduler::step(Lock& lock, bool sweep) {
-  const std::optional<size_t> rank = running_ < max_workers_ ? choose_queue(sweep) : std::nullopt;
+  std::optional<size_t> rank = running_ < max_workers_ ? choose_queue(sweep) : std::nullopt;
   if (!rank) return std::nullopt;
+  if (director_ != nullptr) rank = shuffle(*rank);
   std::shared_ptr<Task> task = std::move(queues_[*rank].front());
   queues_[*rank].pop_front();
   const Slice slice = run_slice(lock, std::move(task));
@@ -131,6 +137,7 @@ Slice Scheduler::run_slice(Lock& lock, std::shared_ptr<Task> task) {
 }
 
 void Scheduler::share_work(size_t taken) {
+  if (is_directed_) return;
   if (is_polling_) ++taken;
   // All the waiting threads together need one host thread, and only if no other is awake.
   const bool needs_sweeper = taken == 0 && !queue(Activity::waiting).empty();

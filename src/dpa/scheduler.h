@@ -3,6 +3,9 @@
 // Threads that spin are demoted, never parked: we cannot know what will end their wait. They get
 // turns in proportion to the instructions that the others execute. When all that is left is
 // provably waiting, the host threads look at it less and less often.
+//
+// In a seeded run one slice runs at a time, and the seed picks it. There is no host thread of ours
+// unless the director gives up.
 #pragma once
 
 #include <array>
@@ -14,6 +17,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/director.h"
 #include "engine/spin_probe.h"
 
 namespace softdpa::dpa {
@@ -56,11 +60,11 @@ class Signal : Pinned {
   std::condition_variable changed_;
 };
 
-class Scheduler : Pinned {
+class Scheduler final : Director::Actor, Pinned {
  public:
   /// At most `workers` slices run at once, besides those of run_here(). 0 is one for each usable
   /// CPU.
-  explicit Scheduler(size_t workers);
+  explicit Scheduler(size_t workers, Director* director = nullptr);
   ~Scheduler();
 
   void submit(std::shared_ptr<Task> task);
@@ -68,6 +72,8 @@ class Scheduler : Pinned {
   void run_here(std::shared_ptr<Task> task);
   /// Runs slices on the calling thread while there is work, and then sleeps, until the signal.
   void drive_until(Signal& signal);
+  /// For a caller that waits by looking now and then: lets device code run for a while.
+  void pause(Nanoseconds time);
   /// Says that memory has changed, so that waiting threads are looked at soon.
   void poke();
   /// From now on, a host thread that runs out of work polls this briefly before it sleeps.
@@ -76,6 +82,13 @@ class Scheduler : Pinned {
  private:
   using Lock = std::unique_lock<std::mutex>;
   using Queue = std::deque<std::shared_ptr<Task>>;
+
+  bool take_step() override;
+  Outlook outlook() override;
+  bool has_unfinished_work() override;
+  void set_free() override;
+  /// Moves the task that the seed chooses to the front of its queue. Gives that queue.
+  size_t shuffle(size_t due_rank);
 
   Queue& queue(engine::Activity activity) { return queues_[static_cast<size_t>(activity)]; }
   /// Runs the next slice that is due. With `sweep`, waiting threads are due when nothing else is.
@@ -89,6 +102,7 @@ class Scheduler : Pinned {
   bool poll_for_work(Lock& lock);
   void work();
 
+  Director* const director_;
   const size_t max_workers_;
   std::atomic<Poller*> poller_ = nullptr;
   std::atomic<u64> submissions_ = 0;
@@ -102,6 +116,7 @@ class Scheduler : Pinned {
   size_t running_ = 0;
   bool is_polling_ = false;  ///< A host thread is, and will take the next task unasked.
   bool closing_ = false;
+  bool is_directed_ = false;
 };
 
 }  // namespace softdpa::dpa

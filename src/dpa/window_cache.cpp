@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dpa/activation.h"
+#include "dpa/diagnosis.h"
 
 namespace softdpa::dpa {
 namespace {
@@ -76,6 +77,18 @@ void WindowCache::transfer(u64 pointer, std::span<u8> value, engine::Access acce
     pointer += size;
     value = value.subspan(size);
   }
+  if (Director* const director = owner_.process().machine().environment.director;
+      director != nullptr && director->random().one_in(director->temperament().accesses_per_evict))
+    evict(director->random());
+}
+
+void WindowCache::evict(Random& random) {
+  // Lines are taken in turn, so those that were ever used come first.
+  const auto used =
+      std::ranges::count_if(lines_, [](const Line& line) { return line.last_use != 0; });
+  Line& line = lines_[random.below(used)];
+  write_back(line);
+  line.valid = 0;
 }
 
 Window WindowCache::window_for(u64 pointer, u64 size, engine::Access access) const {
@@ -185,11 +198,7 @@ void WindowCache::report_dirty() const {
                               owner_.name()),
                   {},
                   "call __dpa_thread_window_writeback after the stores"};
-  const char* label = "stored";
-  for (const SourceFrame& frame : process.program().debug_info().source_frames(line->store_pc)) {
-    if (!frame.function.starts_with(isa::thunk_prefix))
-      finding.add(std::exchange(label, "called from"), frame);
-  }
+  add_code_place(finding, process, "stored", line->store_pc);
   finding.add("address", fmt::format("{:#x}", line->pointer - line->window.bias +
                                                   std::countr_zero(line->dirty)));
   process.machine().environment.findings.raise(finding);

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "base/random.h"
 #include "dpa/window_table.h"
 
 namespace softdpa::dpa {
@@ -40,6 +41,8 @@ class WindowCache : Pinned {
   void fence(i32 bits);
   /// Moves `value` to or from the lines, with the checks of an access.
   void transfer(u64 pointer, std::span<u8> value, engine::Access access, u64 pc);
+  /// On a card any line may go at any time, since the EU's other accesses share the cache.
+  void evict(Random& random);
   Window window_for(u64 pointer, u64 size, engine::Access access) const;
   Line& line_for(u64 pointer, const Window& window);
   LineBytes fetch(const Line& line) const;

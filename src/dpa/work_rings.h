@@ -88,6 +88,8 @@ class ReceiveRing : Pinned {
   /// not so many, or there is no room.
   bool repost(u32 entries);
   void commit();
+  /// The index of the first entry that the next commit hands over, and how many it does.
+  std::pair<u16, u16> next_commit() const { return {committed_, posted_ - committed_}; }
 
  private:
   std::span<u8> entry_at(u16 index) const;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/exposed_stores.h"
 #include "isa/elf.h"
 #include "isa/instruction.h"
 
@@ -11,7 +12,7 @@ namespace softdpa::engine {
 /// every other byte, so tables over the code have a slot for each of those.
 class Code : Pinned {
  public:
-  explicit Code(const isa::DeviceElf& elf);
+  explicit Code(const isa::DeviceElf& elf, const Publishers& publishers = {});
 
   size_t slots() const { return instructions_.size() - 1; }
   static size_t slot_of(u64 pc) { return (pc - isa::link_address) / 2; }
@@ -25,8 +26,12 @@ class Code : Pinned {
     return contains(pc) ? instructions_[slot_of(pc)] : instructions_.back();
   }
 
+  /// Whether the instruction is a store that goes into the thread's StoreLog.
+  bool is_logged(u64 pc) const { return slot_of(pc) < logged_.size() && logged_[slot_of(pc)]; }
+
  private:
   std::vector<isa::Instruction> instructions_;
+  std::vector<bool> logged_;
 };
 
 }  // namespace softdpa::engine

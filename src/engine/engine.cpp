@@ -4,9 +4,10 @@
 
 namespace softdpa::engine {
 
-Engine::Engine(const isa::DeviceElf& elf, const Environment& environment)
-    : code_(elf), interpreter_(code_, environment.clock) {
-  if (environment.settings.engine == "interpreter") return;
+Engine::Engine(const isa::DeviceElf& elf, const Environment& environment,
+               const Publishers& publishers)
+    : code_(elf, publishers), interpreter_(code_, environment.clock) {
+  if (environment.settings.engine == "interpreter" || environment.director != nullptr) return;
   try {
     translation_ = translate(elf, code_);
   } catch (const Error& error) {

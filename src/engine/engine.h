@@ -12,8 +12,9 @@ namespace softdpa::engine {
 class Engine {
  public:
   /// `elf` must outlive this. Fails if the `engine` setting demands a translation that cannot be
-  /// had.
-  Engine(const isa::DeviceElf& elf, const Environment& environment);
+  /// had. A seeded run is always interpreted.
+  Engine(const isa::DeviceElf& elf, const Environment& environment,
+         const Publishers& publishers = {});
 
   const Code& code() const { return code_; }
 

@@ -29,7 +29,7 @@ class Marks {
 std::vector<Located> sweep(const Code& code, const Marks& functions) {
   std::vector<Located> instructions;
   for (u64 pc = isa::link_address; pc < code.end();) {
-    const Located instruction{code.at(pc), pc};
+    const Located instruction{code.at(pc), pc, code.is_logged(pc)};
     if (instruction.length == 4 && functions.has(pc + 2)) {
       pc += 2;
     } else {

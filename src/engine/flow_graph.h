@@ -11,6 +11,7 @@ namespace softdpa::engine {
 
 struct Located : isa::Instruction {
   u64 pc = 0;
+  bool is_logged = false;  ///< As Code::is_logged.
 
   u64 next() const { return pc + length; }
   /// Of a branch or a direct jump.

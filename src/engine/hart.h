@@ -42,6 +42,24 @@ struct Frame {
   u64 operand;
 };
 
+/// A thread's last stores outside its stack since it last wrote back, as far as they are exposed
+/// (exposed_stores.h).
+struct StoreLog {
+  /// Both count from isa::link_address.
+  struct Entry {
+    u32 address;
+    u32 pc;
+  };
+  static constexpr u64 size = 256;
+
+  Entry* entries = nullptr;  ///< Its owner's. Without them nothing is logged.
+  u64 count = 0;             ///< It goes on past `size`, while the oldest are overwritten.
+
+  void add(u64 address, u64 pc) {
+    entries[count++ % size] = {static_cast<u32>(address), static_cast<u32>(pc)};
+  }
+};
+
 /// All the state of a hardware thread. Either engine can take it up at any instruction.
 struct Hart {
   std::array<u64, isa::register_count> x{};
@@ -54,6 +72,7 @@ struct Hart {
   bool stops_at_outer_fences = false;  ///< Its owner caches memory that is outside the arena.
   Fault fault;
   Frame frame{};
+  StoreLog stores;
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
 };

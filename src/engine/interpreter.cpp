@@ -64,6 +64,7 @@ class Execution {
       return jump((a + op->imm) & ~u64{1}, length);
     } else if constexpr (kind == Kind::fence) {
       fence();
+      if (isa::fence_publishes(op->imm)) hart_.stores.count = 0;
       if (hart_.stops_at_outer_fences && isa::fence_is_outer(op->imm)) {
         stop = Stop::outer_fence;
         return false;
@@ -91,6 +92,15 @@ class Execution {
     const u64 imm = op->imm + (info.format == Format::Upc ? pc() : 0);
     return set_stack_pointer(
         info.result(x(op->rs1), has_second_register(info.format) ? x(op->rs2) : imm));
+  }
+
+  /// Gives the store, which is yet to be executed.
+  [[gnu::always_inline]] const isa::Instruction& log_store() {
+    const u64 address = x(op->rs1) + op->imm;
+    if (hart_.stores.entries != nullptr && address - hart_.stack_low > isa::stack_bytes &&
+        address - isa::link_address < Memory::shadow_distance)
+      hart_.stores.add(address, pc());
+    return code_.at(pc());
   }
 
   [[gnu::always_inline]] Stop finish() {
@@ -185,7 +195,7 @@ class Execution {
 
   [[gnu::always_inline]] u64 counter(Opcode opcode) const {
     if (opcode == Opcode::rdinstret) return retired();
-    const u64 nanoseconds = clock_.now().count();
+    const u64 nanoseconds = clock_.after(retired() - hart_.retired).count();
     return opcode == Opcode::rdtime ? nanoseconds / 1000
                                     : static_cast<__uint128_t>(nanoseconds) * cycles_per_10_ns / 10;
   }
@@ -204,8 +214,8 @@ class Execution {
 
 static_assert(offsetof(Hart, x) == 0 && offsetof(Hart, discarded) == sizeof(Hart::x));
 
-// The table of handlers has these two, and then two for each opcode: compressed and full.
-enum : size_t { add_to_sp_handler, compute_sp_handler, first_opcode_handler };
+// The table of handlers has these three, and then two for each opcode: compressed and full.
+enum : size_t { add_to_sp_handler, compute_sp_handler, log_store_handler, first_opcode_handler };
 
 size_t handler_index(const isa::Instruction& instruction) {
   if (instruction.rd == isa::sp && instruction.info().kind == Kind::compute) {
@@ -224,8 +234,10 @@ Interpreter::Interpreter(const Code& code, const Clock& clock) : code_(code), cl
   for (size_t slot = 0; slot <= code.slots(); ++slot) {
     const isa::Instruction& instruction = code.at(Code::pc_of(slot));
     const u8 rd = instruction.rd == isa::zero ? isa::register_count : instruction.rd;
-    ops_.push_back({handlers[handler_index(instruction)], instruction.imm, rd, instruction.rs1,
-                    instruction.rs2, instruction.length});
+    const size_t handler =
+        code.is_logged(Code::pc_of(slot)) ? size_t{log_store_handler} : handler_index(instruction);
+    ops_.push_back({handlers[handler], instruction.imm, rd, instruction.rs1, instruction.rs2,
+                    instruction.length});
   }
 }
 
@@ -245,6 +257,7 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
   static const void* const table[] = {
       &&add_to_sp,
       &&compute_sp,
+      &&log_store,
 #define INSN(name, ...) &&name##2, &&name##4,
 #include "isa/instructions.def"
   };
@@ -274,6 +287,9 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
 
 #undef SIZED
 #undef HANDLER
+
+log_store:
+  goto* table[handler_index(run.log_store())];
 
 stopped:
   return run.finish();

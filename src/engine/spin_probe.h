@@ -38,6 +38,9 @@ class SpinProbe {
   /// Call before each instruction, until it gives a verdict.
   std::optional<Activity> observe();
 
+  /// Whether an instruction that it has observed changes memory outside the stack.
+  bool saw_change() const { return changed_outside_; }
+
   /// The instruction just executed was a call that changed nothing.
   void note_poll();
 

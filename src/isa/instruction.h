@@ -81,6 +81,11 @@ constexpr bool fence_is_full(i32 imm) {
   return (imm & earlier_writes) != 0 && (imm & later_reads) != 0 && imm != total_store_order;
 }
 
+/// Whether it makes earlier stores to the DPA's own memory visible to the NIC.
+constexpr bool fence_publishes(i32 imm) {
+  return (imm & 0x10) != 0;
+}
+
 /// Whether it orders earlier stores to, or later loads from, memory that is not the DPA's own.
 constexpr bool fence_writes_back(i32 imm) {
   return (imm & 0x40) != 0;

@@ -34,6 +34,7 @@ class CompletionQueue : Pinned {
   ~CompletionQueue();
 
   u32 number() const { return number_; }
+  bool has_ring() const { return config_.size != 0; }
 
   /// Asks for one wake() when there is an entry from number `consumer` on: at once, if there is one
   /// already. With `solicited_only`, only an error or a solicited receive counts. A queue starts

@@ -29,7 +29,10 @@ Core::Core(const Environment& own_environment, const card::Card& own_card, card:
       cm(*this, home),
       now_(environment.clock.now()) {
   const Settings& settings = environment.settings;
-  if (Impairment::is_wanted(settings)) impairment_.emplace(settings, randomness.next());
+  if (Impairment::is_wanted(environment)) impairment_.emplace(environment, randomness.next());
+  // The processes of a run share its seed, and must not share their keys.
+  if (seed && environment.director != nullptr)
+    randomness = Randomness(*seed + own_address() / qps_per_block * u64{0x9e3779b9});
   if (!settings.pcap.empty()) capture_.emplace(settings.pcap, environment.log);
 }
 
@@ -95,7 +98,8 @@ QpContext* Core::find(u32 number) const {
   }
   if (cm.has_retries()) cm.retry();
   flush();
-  links.publish(owing_ == 0);
+  const bool holds_back = impairment_ && !is_impaired() && impairment_->next_due() != roce::never;
+  links.publish(owing_ == 0 && !holds_back);
   return activity;
 }
 
@@ -105,14 +109,36 @@ void Core::receive(Activity& activity) {
     activity.one_sided |= is_one_sided(arrival.packet);
     if (arrival.packet.dest_qp == frame_qp) {
       if (frames) frames->arrive(arrival);
-    } else if (impairment_ && arrival.packet.dest_qp != roce::cm_qp) {
-      impairment_->take(arrival, read_clock());
+    } else if (impairment_) {
+      impair(arrival, activity);
     } else {
       dispatch(arrival);
     }
   });
-  if (impairment_)
-    impairment_->release(read_clock(), [&](const Arrival& arrival) { dispatch(arrival); });
+  if (impairment_) release_held({}, activity);
+}
+
+[[gnu::noinline]] void Core::impair(const Arrival& arrival, Activity& activity) {
+  if (impairment_->has_killed_peers()) return;
+  if (arrival.packet.dest_qp == roce::cm_qp) {
+    // A disconnection must not overtake the last message.
+    release_held(impairment_->longest_jitter(), activity);
+    return dispatch(arrival);
+  }
+  impairment_->take(arrival, read_clock());
+  if (!impairment_->has_killed_peers()) return;
+  links.sever();
+  environment.findings.raise(
+      {Rule::injected_fault, fmt::format("every peer of this process is now dead to it, as "
+                                         "peer_dies_after={} asks",
+                                         environment.settings.peer_dies_after)});
+}
+
+[[gnu::noinline]] void Core::release_held(Nanoseconds ahead, Activity& activity) {
+  impairment_->release(read_clock() + ahead, [&](const Arrival& arrival) {
+    activity.cost += packet_cost;
+    dispatch(arrival);
+  });
 }
 
 void Core::dispatch(const Arrival& arrival) {
@@ -198,6 +224,17 @@ Nanoseconds Core::next_alarm() const {
   return next;
 }
 
+bool Core::has_timers() const {
+  if (frames_due != roce::never || !watched_.empty() || !feeders.empty() || cm.has_retries() ||
+      (impairment_ && impairment_->next_due() != roce::never))
+    return true;
+  return std::ranges::any_of(blocks_, [](const std::unique_ptr<QpBlock>& block) {
+    return block != nullptr && std::ranges::any_of(*block, [](const QpContext* qp) {
+             return qp != nullptr && qp->deadline() != roce::never;
+           });
+  });
+}
+
 bool Core::has_work() {
   return has_backlog() || links.has_input() ||
          std::ranges::any_of(stalled_, [](const auto& link) { return link->has_room(); });
@@ -211,6 +248,7 @@ bool Core::has_work() {
   Activity last_words;
   for (u32 turn = 0; turn < RingMemory::slot_count && links.has_input(); ++turn)
     receive(last_words);
+  if (impairment_) release_held(impairment_->longest_jitter(), last_words);
   for (const auto& block : blocks_) {
     if (block == nullptr) continue;
     for (QpContext* const qp : *block) {

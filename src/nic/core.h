@@ -50,6 +50,8 @@ class Core : Pinned {
            watched_.empty() && feeders.empty() && !cm.has_retries() && !impairment_ &&
            frames_due == roce::never && (alarms_.empty() || alarms_.top().first > now_);
   }
+  /// Whether time alone will bring work. It looks at every queue pair.
+  bool has_timers() const;
   /// When step() must run even if nothing else happens.
   Nanoseconds next_alarm() const;
 
@@ -73,7 +75,8 @@ class Core : Pinned {
   bool is_local(const roce::Gid& gid) const { return function_at(gid) != nullptr; }
   const card::Function* function_at(const roce::Gid& gid) const;
   Path path_to(const roce::Route& route, u32 qp, bool check);
-  bool is_impaired() const { return impairment_.has_value(); }
+  bool is_impaired() const { return impairment_ && impairment_->is_bad(); }
+  bool feigns_not_ready() { return impairment_ && impairment_->feigns_not_ready(); }
   /// On a bad network, packets are lost one by one, as on a wire.
   u32 segment_limit() const { return is_impaired() ? 0 : max_segment; }
   u8* reserve(const Path& path, const roce::Packet& packet);
@@ -102,6 +105,9 @@ class Core : Pinned {
 
   void add_block();
   void receive(Activity& activity);
+  void impair(const Arrival& arrival, Activity& activity);
+  /// Delivers the held packets that are due within `ahead`.
+  void release_held(Nanoseconds ahead, Activity& activity);
   void dispatch(const Arrival& arrival);
   void schedule(QpContext& qp);
   void note_debt(QpContext& qp, bool owing);

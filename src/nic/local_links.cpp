@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/status.h"
 
@@ -68,7 +69,7 @@ u32 LocalLinks::claim_block() {
 
 std::shared_ptr<Link> LocalLinks::link_to(u32 qp, bool check) {
   const u32 block = qp / qps_per_block;
-  if (blocks_.contains(block)) return loop_;
+  if (blocks_.contains(block) || severed_) return loop_;
   if (const auto known = outlets_.find(block); known != outlets_.end()) {
     if (!check || !drain_and_check_hangup(known->second->socket_)) return known->second;
     bury(*known->second);
@@ -94,6 +95,11 @@ void LocalLinks::bury(RingLink& link) {
   link.socket_ = {};
   link.bell_ = {};
   link.dead_ = peer_died_ = true;
+}
+
+void LocalLinks::sever() {
+  for (const auto& [block, link] : std::exchange(outlets_, {})) bury(*link);
+  severed_ = loop_->dead_ = peer_died_ = true;
 }
 
 bool LocalLinks::serve_sockets() {

@@ -77,6 +77,9 @@ class LocalLinks : Pinned {
 
   /// Accepts new links and notices dead ones. Returns whether a peer that we send to has gone.
   bool serve_sockets();
+  bool has_peers() const { return !outlets_.empty() || inlets_.size() > 1; }
+  /// Takes every peer for dead, those in this process too, now and later.
+  void sever();
   bool has_news() const { return peer_died_; }
   /// Has the sockets served whenever more can be read from `fd`, until that is closed.
   void watch(const Fd& fd) const { sockets_.add(fd, true); }
@@ -121,6 +124,7 @@ class LocalLinks : Pinned {
   std::vector<std::unique_ptr<Inlet>> inlets_;  ///< The first is the loop's.
   std::vector<Fd> strangers_;                   ///< Connected, with no greeting yet.
   bool peer_died_ = false;
+  bool severed_ = false;
   bool has_closed_inlets_ = false;
 };
 

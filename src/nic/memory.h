@@ -15,6 +15,8 @@ class Memory {
   virtual u8* reach(u64 address, u64 length, bool writing) = 0;
   /// Called in the same way, soon after a batch of writes has landed.
   virtual void written() {}
+  /// Likewise, when an entry of a ring in it completes, if a DoorbellWitness asked for that.
+  virtual void completed(u32 /*qp*/, u16 /*counter*/) {}
 
  protected:
   ~Memory() = default;

@@ -1,6 +1,9 @@
 #include "nic/progress.h"
 
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -15,6 +18,8 @@ constexpr Nanoseconds nap_time = 1ms;
 constexpr Nanoseconds linger_time = 50us;
 /// This much work with no sleep in between is a stream.
 constexpr u64 stream_cost = 8 * packet_cost;
+/// How fast a seeded run's NIC is, on its virtual clock.
+constexpr u32 bytes_per_nanosecond = 32;
 constexpr u32 credit_to_nap = 32;
 constexpr u32 max_credit = 64;
 constexpr u32 polls_in_a_nap = 8;
@@ -25,10 +30,15 @@ constexpr u32 polls_between_looks = 512;
 Progress::Progress(Core& core, Mutex& mutex, Epoll& sleeper, bool threaded)
     : core_(core), mutex_(mutex), sleeper_(sleeper) {
   sleeper_.add(bell_, true);
-  if (threaded) thread_ = start_service_thread("softdpa-nic", [this] { run(); });
+  if (threaded && (director_ == nullptr || !director_->enlist(*this))) start_thread();
+}
+
+void Progress::start_thread() {
+  thread_ = start_service_thread("softdpa-nic", [this] { run(); });
 }
 
 Progress::~Progress() {
+  if (director_ != nullptr) director_->dismiss(*this);
   if (!thread_.joinable()) return;
   {
     const std::lock_guard lock(mutex_);
@@ -40,10 +50,12 @@ Progress::~Progress() {
 
 bool Progress::poll() {
   polls_.store(polls_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-  const std::unique_lock lock(mutex_, std::try_to_lock);
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  // One of our threads is only looking, and that must not change a seeded run.
+  if (!lock && director_ != nullptr && director_->is_directing()) lock.lock();
   if (!lock || disowned_) return false;
   tick();
-  if (!thread_.joinable()) core_.serve_sockets();
+  if (!thread_.joinable() && director_ == nullptr) core_.serve_sockets();
   const Core::Activity activity = core_.is_idle() ? Core::Activity{} : core_.step();
   if (activity.cost == 0) {
     if (++idle_polls_ % polls_between_looks == 0) core_.links.wake_laggards();
@@ -56,6 +68,7 @@ bool Progress::poll() {
 }
 
 void Progress::stop_polling() {
+  if (director_ != nullptr) director_->expect_sleep();
   credit_ = 0;
   if (!napping_.exchange(false)) return;
   asleep_until_ = core_.read_clock() + nap_time;
@@ -65,6 +78,7 @@ void Progress::stop_polling() {
 }
 
 void Progress::settle() {
+  if (director_ != nullptr) director_->check_thread();
   core_.flush();
   for (u32 turn = 0; turn < 2 && core_.links.has_own_input(); ++turn) core_.step();
   hand_over();
@@ -158,6 +172,39 @@ bool Progress::sleep(std::unique_lock<Mutex>& lock, Nanoseconds until) {
     core_.serve_sockets();
   }
   return !ready.empty();
+}
+
+bool Progress::take_step() {
+  const std::lock_guard lock(mutex_);
+  check_for_outsiders();
+  core_.read_clock();
+  const u32 cost = core_.is_idle() ? 0 : core_.step().cost;
+  director_->advance(Nanoseconds(cost / bytes_per_nanosecond));
+  return cost != 0;
+}
+
+Director::Actor::Outlook Progress::outlook() {
+  const std::lock_guard lock(mutex_);
+  return {.due = core_.has_work() ? Nanoseconds::zero() : core_.next_alarm()};
+}
+
+bool Progress::has_unfinished_work() {
+  const std::lock_guard lock(mutex_);
+  check_for_outsiders();
+  return core_.has_work() || core_.has_timers();
+}
+
+void Progress::set_free() {
+  const std::lock_guard lock(mutex_);
+  start_thread();
+}
+
+void Progress::check_for_outsiders() const {
+  pollfd sockets{core_.links.sockets().get(), POLLIN, 0};
+  timespec at_once{};
+  // The library's call would be a cancellation point.
+  if (core_.links.has_peers() || syscall(SYS_ppoll, &sockets, 1, &at_once, nullptr, 0) > 0)
+    director_->give_up("another process takes part");
 }
 
 void Progress::disown() {

@@ -8,18 +8,21 @@
 // is kept waiting rings anyway, and the nap ends as soon as the thread finds work that nobody
 // polled for. It spins only briefly, and only in a stream, since on a busy machine it takes its CPU
 // from the very program that is waiting.
+//
+// In a seeded run the thread starts only if the director gives up.
 #pragma once
 
 #include <mutex>
 #include <thread>
 
+#include "base/director.h"
 #include "nic/core.h"
 #include "nic/mutex.h"
 
 namespace softdpa::nic {
 
 /// Apart from poll() and the destructor, everything is called under the lock.
-class Progress : Pinned {
+class Progress final : Director::Actor, Pinned {
  public:
   Progress(Core& core, Mutex& mutex, Epoll& sleeper, bool threaded);
   ~Progress();
@@ -39,6 +42,14 @@ class Progress : Pinned {
   bool disowned() const { return disowned_; }
 
  private:
+  // For the director, and not under the lock.
+  bool take_step() override;
+  Outlook outlook() override;
+  bool has_unfinished_work() override;
+  void set_free() override;
+
+  void check_for_outsiders() const;
+  void start_thread();
   void run();
   bool decide_to_nap(bool rung, Core::Activity& activity);
   void breathe(std::unique_lock<Mutex>& lock, u32 pauses);
@@ -50,6 +61,7 @@ class Progress : Pinned {
   Epoll& sleeper_;
   Fd bell_ = make_bell();
   std::thread thread_;
+  Director* const director_ = core_.environment.director;
 
   std::atomic<u32> polls_ = 0;  ///< Since the thread last looked. Races may lose some.
   u32 credit_ = 0;              ///< Grows as pollers take packets.

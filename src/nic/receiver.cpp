@@ -63,6 +63,9 @@ u32 Receiver::send_next() {
 }
 
 [[gnu::flatten]] Verdict Receiver::take_receive() {
+  if (qp_.core.is_impaired() && !has_receive_ && qp_.config.service == roce::Service::rc &&
+      qp_.state() < QpState::send_error && qp_.core.feigns_not_ready()) [[unlikely]]
+    return Verdict::not_ready;
   if (!has_receive_)
     has_receive_ = qp_.config.receives != nullptr && qp_.config.receives->take(receive_);
   return has_receive_ ? Verdict::accepted : Verdict::not_ready;

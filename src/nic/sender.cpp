@@ -5,6 +5,7 @@
 #include "nic/core.h"
 #include "nic/dma.h"
 #include "nic/qp_context.h"
+#include "nic/witness.h"
 
 namespace softdpa::nic {
 namespace {
@@ -74,12 +75,15 @@ void Sender::peer_died() {
     fetched_ = producer;
     return qp_.fail(Event::qp_fatal);
   }
+  DoorbellWitness* const witness =
+      payload == Payload::at_doorbell ? DoorbellWitness::current() : nullptr;
   while (rung != 0) {
     Work& work = works_.push();
     decode_work(config.send_ring, config.send_blocks, fetched_, rung, config.service,
                 config.ethernet != nullptr, work);
     fetched_ += work.blocks;
     rung -= work.blocks;
+    work.is_watched = witness != nullptr && witness->on_entry(qp_, work);
     barriers_ += work.is_barrier();
     captured_ += work.bytes.size();
     if (work.is_frame && works_.size() == 1 && send_frame(work)) continue;
@@ -264,6 +268,8 @@ void Sender::retire(Syndrome syndrome) {
   Work& work = works_.front();
   works_.pop();
   ++finished_;
+  if (work.is_watched && qp_.config.send_ring.memory != nullptr) [[unlikely]]
+    qp_.config.send_ring.memory->completed(qp_.number, work.counter);
   barriers_ -= work.is_barrier();
   captured_ -= work.bytes.size();
   if (work.bytes.capacity() > largest_kept_buffer) work.bytes = std::vector<u8>();

@@ -17,8 +17,9 @@ struct Work {
   u8 flags = 0;
   u8 blocks = 0;
   u16 counter = 0;
-  bool in_bytes = false;  ///< The payload is in `bytes`, not behind `sges`.
-  bool is_frame = false;  ///< It may start in `bytes` and go on behind `sges`.
+  bool in_bytes = false;    ///< The payload is in `bytes`, not behind `sges`.
+  bool is_frame = false;    ///< It may start in `bytes` and go on behind `sges`.
+  bool is_watched = false;  ///< A DoorbellWitness wants to hear of its completion.
   Syndrome fault = Syndrome::none;
   Refusal reason = nullptr;
   std::vector<Sge> sges;

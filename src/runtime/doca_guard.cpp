@@ -7,8 +7,11 @@ namespace softdpa::runtime {
 doca_error_t traced_result(Status status, const HostCall& call) {
   const doca_error_t code = doca::code_of(status);
   if (log().enabled(LogLevel::trace)) {
-    guard([&] { log().write(LogLevel::trace, "{}: {}", call.function, doca::error_name(code)); },
-          call);
+    try {
+      log().write(LogLevel::trace, "{}: {}", call.function, doca::error_name(code));
+    } catch (const std::exception&) {
+      refuse_call(call);
+    }
   }
   return code;
 }

@@ -5,10 +5,13 @@
 
 #include <cstdio>
 
+#include "base/director.h"
+#include "base/faults.h"
 #include "base/status.h"
 #include "base/version.h"
 #include "check/deadline.h"
 #include "isa/debug_info.h"
+#include "runtime/call_hooks.h"
 #include "runtime/logging.h"
 
 namespace softdpa::runtime {
@@ -21,6 +24,7 @@ struct ProcessSettings : Settings {
       for (const std::string& complaint : read_environment(environ)) {
         std::fprintf(stderr, "softdpa: %s\n", complaint.c_str());
       }
+      chosen_fault = resolve_seed(*this);
       hidden = check::Suppressions::read(suppressions);
     } catch (const Error& refusal) {
       error = refusal.what();
@@ -29,6 +33,7 @@ struct ProcessSettings : Settings {
   }
 
   check::Suppressions hidden;
+  std::string chosen_fault;
   std::string error;
 };
 
@@ -52,7 +57,11 @@ struct Globals {
   std::unique_ptr<check::Tally> tally = check::Tally::inherit();
   check::Reporter reporter{settings, isa::host_frame, tally.get(), STDERR_FILENO, settings.hidden};
   check::Deadline deadline{settings.timeout, tally.get(), reporter};
-  Environment environment{settings, clock, logs().log, reporter};
+  std::unique_ptr<Director> director =
+      settings.seed == 0 ? nullptr : std::make_unique<Director>(settings.seed, reporter);
+  CallFaults faults{settings, reporter};
+  Environment environment{settings, director ? static_cast<const Clock&>(*director) : clock,
+                          logs().log, reporter, director.get()};
 };
 
 Globals& globals() {
@@ -62,14 +71,25 @@ Globals& globals() {
                    [] { globals().reporter.after_fork(false); },
                    [] { globals().reporter.after_fork(true); });
     std::atexit([] { globals().reporter.report_repeats(); });
+    hook_calls(made->director.get(), made->faults);
+    if (!made->settings.chosen_fault.empty()) {
+      made->reporter.raise(
+          {Rule::injected_fault,
+           fmt::format("seed {} stands for {}", made->settings.seed, made->settings.chosen_fault)});
+    }
     return made;
   }();
   return *instance;
 }
 
-/// A timeout counts from the start of the program, which may hang before its first call.
-[[gnu::constructor]] void start_timeout_at_load() {
-  if (std::getenv("SOFTDPA_TIMEOUT") != nullptr) globals();
+/// A timeout counts from the start of the program, which may hang before its first call. Seeds and
+/// injected faults count that call too.
+[[gnu::constructor]] void start_counting_at_load() {
+  for (const char* const variable :
+       {"SOFTDPA_TIMEOUT", "SOFTDPA_SEED", "SOFTDPA_RACES", "SOFTDPA_FAULT",
+        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE"}) {
+    if (std::getenv(variable) != nullptr) globals();
+  }
 }
 
 }  // namespace

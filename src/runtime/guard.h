@@ -9,6 +9,7 @@
 #include "base/handle.h"
 #include "base/host_call.h"
 #include "base/status.h"
+#include "runtime/call_hooks.h"
 
 /// As a default argument, this describes the entry point that makes the call, and its caller.
 #define SOFTDPA_CALLER ::softdpa::runtime::calling_entry_point()
@@ -31,11 +32,17 @@ Status guard(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
   struct Scope {
     HostCall& current;
     HostCall outer;
-    ~Scope() { current = outer; }
+    bool is_hooked = false;
+    ~Scope() {
+      if (is_hooked) leave_call();
+      current = outer;
+    }
   };
   HostCall& current = current_host_call();
-  const Scope scope{current, std::exchange(current, call)};
+  Scope scope{current, std::exchange(current, call)};
   try {
+    if (calls_are_hooked.load(std::memory_order_acquire)) [[unlikely]]
+      scope.is_hooked = enter_call(call);
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
       return Status::ok;

@@ -44,7 +44,9 @@ nic::Nic& nic() {
       pthread_atfork(hold_nic, release_nic<false>, release_nic<true>);
   const std::lock_guard lock(nic_mutex);
   if (current_nic == nullptr) {
-    current_nic = new nic::Nic(environment(), card(), home());
+    nic::NicOptions options;
+    if (environment().director != nullptr) options.seed = environment().settings.seed;
+    current_nic = new nic::Nic(environment(), card(), home(), options);
     explain_sudo();
   }
   return *current_nic;

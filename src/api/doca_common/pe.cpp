@@ -37,7 +37,10 @@ doca_error_t doca_pe_get_notification_handle(const doca_pe* pe,
 }
 
 doca_error_t doca_pe_request_notification(doca_pe* pe) {
-  return guarded([&] { live(pe).request_notification(); });
+  return guarded([&] {
+    live(pe).request_notification();
+    runtime::expect_host_to_sleep();
+  });
 }
 
 doca_error_t doca_pe_clear_notification(doca_pe* pe, doca_notification_handle_t /*handle*/) {

@@ -9,6 +9,13 @@ Reply get_completion(Activation& caller) {
   const std::optional<u64> element = resource<Context>(caller)->read();
   if (!element) return {.only_looked = true};
   store_result(caller, caller.argument(1), *element);
+  if constexpr (std::is_same_v<Context, CompletionContext>) {
+    const auto& entry =
+        *reinterpret_cast<const nic::Cqe*>(caller.process().memory().host(*element));
+    if (entry.opcode() == nic::CqeOpcode::request ||
+        entry.opcode() == nic::CqeOpcode::request_error)
+      caller.process().sources().finish(entry.qp(), entry.wqe_counter);
+  }
   return {.value = 1};
 }
 

@@ -83,7 +83,12 @@ Reply post_to_send_ring(const Activation& caller, const Entry& entry, u32 blocks
     return refuse_post(caller, "the QP's send queue is too small for the request");
   ring->unrung().note_poster(caller);
   const SendRing::Congestion congestion = ring->make_room(blocks);
-  if (congestion == SendRing::Congestion::none) return {.value = ring->post(entry)};
+  if (congestion == SendRing::Congestion::none) {
+    const EntryNumber number = ring->post(entry);
+    caller.coherence().note_entry(ring->place(),
+                                  u64{(number - 1) & (ring->size() - 1)} * nic::block_size);
+    return {.value = number};
+  }
   return congestion == SendRing::Congestion::in_flight ? try_again : Reply{.only_looked = true};
 }
 
@@ -105,6 +110,24 @@ Reply post_send_entry(Activation& caller) {
   if (size == 0) return refuse_post(caller, "the entry's control segment counts no segments");
   return post_to_send_ring(caller, guest_bytes(caller, caller.argument(1), size),
                            align_up(size, nic::block_size) / nic::block_size);
+}
+
+u64 offset_in(const ReceiveRing& ring, u32 index) {
+  return u64{index & (ring.layout().size - 1)} * ring.layout().stride;
+}
+
+/// The library writes the entry on the caller's EU, so it too needs a writeback.
+Reply posted_receive(const Activation& caller, const ReceiveRing& ring, EntryNumber number) {
+  caller.coherence().note_entry(ring.layout().ring, offset_in(ring, number - 1));
+  return {.value = number};
+}
+
+void commit_ring(const Activation& caller, ReceiveRing& ring) {
+  const auto [first, count] = ring.next_commit();
+  for (u32 done = 0; done < count && caller.coherence().rings_dirty(); ++done)
+    caller.coherence().check_queued(ring.layout().ring, offset_in(ring, first + done),
+                                    ring.layout().stride);
+  ring.commit();
 }
 
 /// `post` is given a ring with room for `entries`, and the index of the first argument that is its
@@ -129,7 +152,7 @@ Reply post_receive_request(Activation& caller) {
     SgeBuffer buffer;
     const std::optional sges =
         read_sges(caller, wr.sg_list, wr.sg_num_sge, ring.max_sges(), buffer);
-    return sges ? Reply{.value = ring.post(*sges)}
+    return sges ? posted_receive(caller, ring, ring.post(*sges))
                 : refuse_post(caller, "its list is longer than the queue's entries");
   });
 }
@@ -140,7 +163,8 @@ Reply post_receive_entry(Activation& caller) {
     const u64 size = caller.argument(first + 1);
     if (size == 0 || size > ring.layout().stride)
       return refuse_post(caller, "its size does not fit the queue's entries");
-    return Reply{.value = ring.post(guest_bytes(caller, caller.argument(first), size))};
+    return posted_receive(caller, ring,
+                          ring.post(guest_bytes(caller, caller.argument(first), size)));
   });
 }
 
@@ -165,7 +189,7 @@ Reply commit_sends(Activation& caller) {
 template <class T>
 Reply commit_receives(Activation& caller) {
   const Locked<T> queues(caller);
-  if (std::optional<ReceiveRing>& ring = queues->receives) ring->commit();
+  if (std::optional<ReceiveRing>& ring = queues->receives) commit_ring(caller, *ring);
   if constexpr (std::is_same_v<T, VerbsQp>) queues->qp->receives_posted();
   return {};
 }
@@ -206,7 +230,7 @@ Reply qp_user_index(Activation& caller) {
 
 }  // namespace
 
-// The DPA's own memory is coherent here, so a lightweight commit is the same as a full one.
+// A lightweight commit differs from a full one only in its CallEffect: it writes nothing back.
 ServiceTable verbs_services() {
   return {
       {"doca_dpa_dev_verbs_qp_commit_recv", commit_receives<VerbsQp>},

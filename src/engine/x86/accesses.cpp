@@ -122,4 +122,25 @@ void emit_access(Assembler& code, const isa::Instruction& instruction,
                                   : emit_exchange(code, instruction, base);
 }
 
+void emit_store_log(Assembler& code, const Located& store) {
+  static_assert(StoreLog::size == 256 && sizeof(StoreLog::Entry) == 8);
+  constexpr size_t entries = offsetof(Hart, stores.entries), count = offsetof(Hart, stores.count);
+  Xbyak::Label done;
+  code.lea(rcx, ptr[code.to_reg(code.guest(store.rs1), rcx) + store.imm]);
+  code.mov(rax, rcx);
+  code.sub(rax, Assembler::field(offsetof(Hart, stack_low)));
+  code.cmp(rax, isa::stack_bytes);
+  code.jbe(done);
+  code.cmp(Assembler::field(entries), 0);
+  code.je(done);
+  code.mov(rax, Assembler::field(count));
+  code.inc(Assembler::field(count));
+  code.movzx(eax, al);
+  code.shl(eax, 3);
+  code.add(rax, Assembler::field(entries));
+  code.mov(dword[rax + offsetof(StoreLog::Entry, address)], ecx);
+  code.mov(dword[rax + offsetof(StoreLog::Entry, pc)], static_cast<u32>(store.pc));
+  code.L(done);
+}
+
 }  // namespace softdpa::engine::x86

@@ -17,4 +17,7 @@ void emit_bounds_test(Assembler& code, const Xbyak::Reg64& base, Access access,
 void emit_access(Assembler& code, const isa::Instruction& instruction,
                  const std::optional<AccessTest>& test, const Bailout& bailout);
 
+/// StoreLog::add, for a store that has just been made.
+void emit_store_log(Assembler& code, const Located& store);
+
 }  // namespace softdpa::engine::x86

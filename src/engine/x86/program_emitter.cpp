@@ -157,12 +157,15 @@ void ProgramEmitter::emit_instruction(const Located& instruction, const Instruct
     case isa::Kind::indirect_jump:
       return emit_indirect_jump(instruction);
     case isa::Kind::fence:
+      if (isa::fence_publishes(instruction.imm))
+        code_.mov(Assembler::field(offsetof(Hart, stores.count)), 0);
       if (!isa::fence_is_full(instruction.imm)) return;  // x86 keeps every other order anyway.
       code_.lock();
       return code_.or_(dword[rsp - 8], 0);
     default:
-      return emit_access(code_, instruction, plan.test,
-                         [this]() -> const Xbyak::Label& { return bailout(); });
+      emit_access(code_, instruction, plan.test,
+                  [this]() -> const Xbyak::Label& { return bailout(); });
+      if (instruction.is_logged) emit_store_log(code_, instruction);
   }
 }
 

@@ -1,13 +1,14 @@
 #include "runner.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <csignal>
 #include <deque>
 
 #include "base/status.h"
+#include "base/text.h"
+#include "base/thread.h"
 
 namespace softdpa::dpacc {
 namespace {
@@ -16,21 +17,6 @@ volatile std::sig_atomic_t received_signal = 0;  // A handler can reach nothing 
 
 void throw_if_interrupted() {
   if (received_signal != 0) throw Interrupted(received_signal);
-}
-
-size_t usable_cpus() {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-}
-
-std::string shell_quoted(const std::string& word) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("-_=+/.,:@").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
 }
 
 void print_command(std::FILE* stream, Words command) {

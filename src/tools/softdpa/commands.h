@@ -6,6 +6,7 @@
 namespace softdpa::tool {
 
 int run_command(const Options& options);
+int explore_command(const Options& options);
 int explain_command(const Options& options);
 int shell_command(const Options& options);
 int enter_command(const Options& options);

@@ -10,6 +10,8 @@ int dispatch(const Options& options) {
   switch (options.action) {
     case Options::Action::run:
       return run_command(options);
+    case Options::Action::explore:
+      return explore_command(options);
     case Options::Action::explain:
       return explain_command(options);
     case Options::Action::shell:

@@ -14,8 +14,10 @@ namespace {
 const std::map<std::string_view, std::string> run_options{{"engine", "auto|interpreter|translated"},
                                                           {"pcap", "FILE"},
                                                           {"pcap_in", "FILE"},
+                                                          {"races", ""},
                                                           {"report", "FILE"},
                                                           {"sarif", "FILE"},
+                                                          {"seed", "N"},
                                                           {"strict", ""},
                                                           {"suppressions", "FILE"},
                                                           {"timeout", "SECONDS"}};
@@ -74,6 +76,22 @@ void describe_commands(CLI::App& app, Options& options) {
       "Give the command last: softdpa run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
       "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");
 
+  CLI::App& explore = add_command(app, options, Action::explore, "explore",
+                                  "Run a command under many seeds, and group the failures");
+  explore.add_option("--runs", options.runs, "How many seeds, from --seed or 1 on; 100 by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX));
+  explore.add_option("-j,--jobs", options.jobs, "How many at once; by default one for each CPU")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024));
+  add_run_options(explore, options);
+  add_set_option(explore, options);
+  explore.prefix_command()->footer(
+      "Give the command last: softdpa explore [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+      "A seed fails on an error, a warning, a status other than 0, or the timeout (60 s by "
+      "default).\n"
+      "Exit status: 66 if any seed failed.");
+
   CLI::App& explain =
       add_command(app, options, Action::explain, "explain",
                   "Say what a running program, its children and its peers wait for");
@@ -107,6 +125,11 @@ std::vector<std::string> command_of(const CLI::App& app, char** separator, char*
 
 }  // namespace
 
+bool Options::names(std::string_view key) const {
+  return std::ranges::any_of(settings,
+                             [&](const auto& pair) { return find_setting(pair.first).key == key; });
+}
+
 Options parse_options(int argc, char** argv) {
   Options options;
   CLI::App app("Runs programs for NVIDIA's DPA with no card.", "softdpa");
@@ -121,6 +144,9 @@ Options parse_options(int argc, char** argv) {
     }
     if (options.action == Options::Action::run && options.command.empty()) {
       throw CLI::ValidationError("nothing to run; use softdpa run [OPTIONS] -- COMMAND");
+    }
+    if (options.action == Options::Action::explore && options.command.empty()) {
+      throw CLI::ValidationError("nothing to run; use softdpa explore [OPTIONS] -- COMMAND");
     }
     return options;
   } catch (const CLI::ParseError& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,16 +15,21 @@ inline constexpr int cannot_execute_status = 126;
 inline constexpr int not_found_status = 127;
 
 struct Options {
-  enum class Action { exit, run, explain, shell, enter, settings };
+  enum class Action { exit, run, explore, explain, shell, enter, settings };
 
   Action action = Action::exit;
   int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
   std::vector<std::pair<std::string, std::string>> settings;  ///< Keys and values, in order.
   std::vector<std::string> command;
+  unsigned runs = 100;
+  unsigned jobs = 0;
   bool markdown = false;
   int process = 0;
   bool json = false;
   bool all = false;
+
+  /// Whether the command line gives this setting.
+  bool names(std::string_view key) const;
 };
 
 Options parse_options(int argc, char** argv);

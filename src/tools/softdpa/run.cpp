@@ -17,9 +17,7 @@ constexpr std::array all_levels{Level::error, Level::warning, Level::note};
 /// A report or a capture that is named on the command line holds this run alone. One that is
 /// inherited is shared.
 void start_file(const Options& options, std::string_view key, const std::string& path) {
-  const bool named = std::ranges::any_of(
-      options.settings, [&](const auto& pair) { return find_setting(pair.first).key == key; });
-  if (named && !path.empty()) write_file(path, "");
+  if (options.names(key) && !path.empty()) write_file(path, "");
 }
 
 void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {

@@ -1,0 +1,96 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <list>
+
+#include "base/status.h"
+#include "base/thread.h"
+#include "card/home.h"
+#include "check/reporter.h"
+#include "commands.h"
+#include "environment.h"
+#include "exploration.h"
+
+namespace softdpa::tool {
+namespace {
+
+/// An ordering bug is often a hang, so every run has a limit.
+constexpr int default_trial_seconds = 60;
+
+volatile std::sig_atomic_t interruption = 0;
+
+/// Without SA_RESTART, so that the wait for a run is cut short.
+void note_interruptions() {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) { interruption = signal; };
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  std::signal(SIGCHLD, SIG_DFL);
+}
+
+/// Nothing if we were interrupted.
+std::optional<Verdict> finish_next(std::list<Trial>& running) {
+  siginfo_t ended{};
+  while (interruption == 0) {
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0) {
+      if (errno != EINTR) fail_errno("cannot wait for a run");
+      continue;
+    }
+    const auto trial = std::ranges::find(running, ended.si_pid, &Trial::pid);
+    if (trial == running.end()) {  // A child of whoever we were before exec.
+      waitpid(ended.si_pid, nullptr, 0);
+      continue;
+    }
+    Verdict verdict = trial->finish();
+    running.erase(trial);
+    if (interruption == 0) return verdict;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+int explore_command(const Options& options) {
+  Settings settings = prepare_environment(options);
+  check::Suppressions::read(settings.suppressions);
+  if (settings.timeout == 0) {
+    settings.timeout = default_trial_seconds;
+    setenv("SOFTDPA_TIMEOUT", std::to_string(default_trial_seconds).c_str(), 1);
+  }
+  const u64 first = std::max<u64>(settings.seed, 1);
+  Settings().set("seed", std::to_string(first + options.runs - 1));
+  if (options.names("sarif") && !settings.sarif.empty()) write_file(settings.sarif, "");
+  std::string report = options.names("report") || !std::filesystem::exists(settings.report)
+                           ? ""
+                           : read_file(settings.report);
+  if (!settings.report.empty()) write_file(settings.report, report);
+  const std::filesystem::path home = options.names("home") ? "" : card::Home(settings).path();
+  const size_t jobs = options.jobs != 0 ? options.jobs : usable_cpus();
+  const bool shows_progress = isatty(STDERR_FILENO) != 0;
+
+  note_interruptions();
+  Exploration exploration(options);
+  std::list<Trial> running;
+  std::optional<int> cannot_run;
+  for (u64 started = 0; !cannot_run && (started < options.runs || !running.empty());) {
+    for (; running.size() < jobs && started < options.runs; ++started)
+      running.emplace_back(first + started, options.command, home);
+    if (shows_progress) fmt::print(stderr, "\r{}", exploration.progress_bar());
+    std::optional<Verdict> verdict = finish_next(running);
+    if (!verdict) break;
+    report += verdict->report;
+    if (verdict->status == cannot_execute_status || verdict->status == not_found_status)
+      cannot_run = verdict->status;
+    exploration.add(std::move(*verdict));
+  }
+  for (const Trial& trial : running) kill(trial.pid(), SIGTERM);
+  if (shows_progress) fmt::print(stderr, "\r\033[K");
+
+  if (!settings.report.empty()) write_file(settings.report, report);
+  fmt::print("{}", exploration.summary(settings.timeout));
+  if (interruption != 0) return 128 + interruption;
+  return cannot_run.value_or(exploration.has_failures() ? findings_status : 0);
+}
+
+}  // namespace softdpa::tool
