@@ -18,8 +18,9 @@ Service find_service(std::string_view name) {
   if (name.starts_with("doca_pcc_dev_")) return only_for_pcc;
   for (const auto family :
        {thread_services, output_services, hash_table_services, sync_event_services,
-        completion_services, buffer_services, rdma_services, verbs_services, message_services,
-        flex_thread_services, flex_queue_services, flex_window_services, flex_message_services}) {
+        completion_services, buffer_services, rdma_services, rdmi_services, verbs_services,
+        message_services, flex_thread_services, flex_queue_services, flex_window_services,
+        flex_message_services}) {
     for (const NamedService& row : family()) {
       if (row.name == name) return row.service;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dpa/process.h"
+#include "dpa/sole_user.h"
 #include "dpa/work_rings.h"
 #include "nic/mutex.h"
 
@@ -23,6 +24,7 @@ struct VerbsQp : VerbsQueues {
   nic::QueuePair* qp = nullptr;
   u32 user_index = 0;
   std::optional<SendRing> sends;
+  std::optional<SoleUser> user;  ///< If only one kernel may post.
 };
 
 struct VerbsSrq : VerbsQueues {

@@ -3,6 +3,7 @@
 
 #include "doca/verbs/qp.h"
 #include "runtime/doca_guard.h"
+#include "runtime/environment.h"
 #include "runtime/verbs_work.h"
 
 using namespace softdpa;
@@ -20,6 +21,8 @@ Status add_send(doca::VerbsQp& qp, nic::HostQp::Batch& batch, const ibv_send_wr&
                                                     .key = wr.wr.rdma.rkey,
                                                     .operand = wr.wr.rdma.remote_addr};
   request.flags = runtime::wqe_flags(wr.send_flags, qp.init().signal_all != 0);
+  runtime::log().write(LogLevel::trace, "post: {} on QP {:#x}, with the ID {}",
+                       name_of(request.opcode), qp.queue().number(), wr.wr_id);
   return runtime::add_request(qp.host(), batch, wr.wr_id, request);
 }
 
@@ -43,8 +46,13 @@ int doca_verbs_bridge_post_srq_recv(doca_verbs_srq* srq, ibv_recv_wr* wr, ibv_re
 
 int doca_verbs_bridge_poll_cq(doca_verbs_cq* cq, int num_entries, ibv_wc* wc) {
   int count = 0;
-  const int error = verbs_errno(
-      [&] { count = runtime::poll_completions(live(cq).host(), num_entries, &required(wc)); });
+  const int error = verbs_errno([&] {
+    count = runtime::poll_completions(live(cq).host(), num_entries, &required(wc));
+    for (const ibv_wc& each : std::span(wc, count)) {
+      runtime::log().write(LogLevel::trace, "poll: status {} on QP {:#x}, with the ID {}",
+                           static_cast<int>(each.status), each.qp_num, each.wr_id);
+    }
+  });
   return error == 0 ? count : -error;
 }
 

@@ -20,6 +20,7 @@ ServiceTable hash_table_services();
 ServiceTable message_services();
 ServiceTable output_services();
 ServiceTable rdma_services();
+ServiceTable rdmi_services();
 ServiceTable sync_event_services();
 ServiceTable thread_services();
 ServiceTable verbs_services();
