@@ -80,6 +80,12 @@ std::optional<u64> CompletionContext::read() {
 std::optional<u64> CompletionContext::next() {
   const Lock lock(mutex_);
   if (counts_.read == counts_.produced) return std::nullopt;
+  if (Log& log = machine_.environment.log; log.enabled(LogLevel::trace)) [[unlikely]] {
+    const nic::Cqe& entry =
+        reinterpret_cast<const nic::Cqe*>(ring_.bytes())[counts_.read & (config_.size - 1)];
+    log.write(LogLevel::trace, "device poll: an element of type {:#x}, for entry {} of QP {:#x}",
+              static_cast<u8>(entry.opcode()), u16{entry.wqe_counter}, entry.qp());
+  }
   return ring_.address() + (counts_.read++ & (config_.size - 1)) * sizeof(nic::Cqe);
 }
 

@@ -87,6 +87,11 @@ EntryNumber SendRing::post(const nic::SendRequest& request) {
 
 EntryNumber SendRing::post(std::span<const u8> entry) {
   const u16 index = producer_;
+  if (Log& log = machine_.environment.log; log.enabled(LogLevel::trace)) [[unlikely]] {
+    const nic::WqeOpcode opcode{entry[offsetof(nic::ControlSegment, opcode)]};
+    log.write(LogLevel::trace, "device post: {}, as entry {} of QP {:#x}", name_of(opcode), index,
+              qp_.number());
+  }
   for (size_t done = 0; done < entry.size(); done += nic::block_size) {
     const std::span block =
         queue_memory(ring_, u64{producer_++ & (size_ - 1)} * nic::block_size, nic::block_size);

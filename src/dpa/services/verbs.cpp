@@ -78,6 +78,7 @@ std::optional<nic::SendRequest> request_of(const doca_dpa_dev_verbs_send_wr& wr)
 template <class Entry>
 Reply post_to_send_ring(const Activation& caller, const Entry& entry, u32 blocks) {
   const Locked<VerbsQp> qp(caller);
+  if (qp->user) qp->user->note(caller, "RDMI QP");
   std::optional<SendRing>& ring = qp->sends;
   if (!ring || blocks > ring->size())
     return refuse_post(caller, "the QP's send queue is too small for the request");
