@@ -22,6 +22,8 @@ typedef uint64_t doca_dpa_dev_rdma_t;
 typedef uint64_t doca_dpa_dev_rdmi_connection_t;
 typedef uint64_t doca_dpa_dev_sync_event_t;
 typedef uint64_t doca_dpa_dev_sync_event_remote_net_t;
+typedef uint64_t doca_dpa_dev_verbs_eth_rq_t;
+typedef uint64_t doca_dpa_dev_verbs_eth_sq_t;
 typedef uint64_t doca_dpa_dev_verbs_qp_t;
 typedef uint64_t doca_dpa_dev_verbs_srq_t;
 typedef uint64_t doca_rdmi_dev_poster_t;

@@ -30,6 +30,25 @@ void check_receiver(nic::Nic& nic, const card::Function& function, u32 number) {
   }
 }
 
+QueueName::QueueName(nic::Nic& nic, const card::Function& function, u16 name, u32 queue)
+    : nic_(nic), key_(function.vhca_id, name) {
+  if (!Switch::of(*nic::Nic::Control(nic)).named_queues.emplace(key_, queue).second)
+    fail(Status::already_exists, "{} has a receive queue with ID {} already", function.name, name);
+}
+
+QueueName::~QueueName() {
+  Switch::of(*nic::Nic::Lock(nic_)).named_queues.erase(key_);
+}
+
+u32 find_named_queue(nic::Nic& nic, const card::Function& function, u16 name) {
+  const nic::Nic::Control core(nic);
+  const auto& queues = Switch::of(*core).named_queues;
+  const auto found = queues.find({function.vhca_id, name});
+  if (found == queues.end())
+    fail(Status::not_found, "{} has no receive queue with ID {}", function.name, name);
+  return found->second;
+}
+
 FlowRule::FlowRule(nic::Nic& nic, const card::Function& function, Stage stage, RuleSpec spec)
     : FlowRule(nic, function, first_table(nic, function, stage), std::move(spec)) {}
 

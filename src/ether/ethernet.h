@@ -25,6 +25,21 @@ Config raw(const nic::ProtectionDomain& domain, Config config) {
 /// Fails unless `number` is a raw queue pair of this function that can receive.
 void check_receiver(nic::Nic& nic, const card::Function& function, u32 number);
 
+/// The number of a program's choosing by which doca-flow knows a receive queue.
+class QueueName : Pinned {
+ public:
+  /// Fails with already_exists if another queue of the function has it.
+  QueueName(nic::Nic& nic, const card::Function& function, u16 name, u32 queue);
+  ~QueueName();
+
+ private:
+  nic::Nic& nic_;
+  std::pair<u16, u16> key_;
+};
+
+/// Fails with not_found.
+u32 find_named_queue(nic::Nic& nic, const card::Function& function, u16 name);
+
 /// Where frames start their way through a function's tables.
 enum class Stage : u8 {
   receive,

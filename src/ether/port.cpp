@@ -43,10 +43,9 @@ bool Port::is_too_long(Frame frame) {
     if (!tables[Stage::sniff].empty()) sniffing_.run(tables[Stage::sniff]);
     if (!receiving_.is_taken()) receiving_.run(tables[Stage::receive]);
   }
-  if (!receiving_.is_taken() && !sniffing_.is_taken()) {
-    if (patience.for_rule) return false;
-    drop(Drop::no_rule);
-  }
+  const bool is_wanted = sniffing_.is_taken() || (receiving_.is_taken() && !receiving_.is_dropped());
+  if (!is_wanted && patience.for_rule) return false;
+  if (!is_wanted && !receiving_.is_dropped()) drop(Drop::no_rule);
   if (patience.for_buffer && (receiving_.lacks_buffer() || sniffing_.lacks_buffer())) return false;
   sniffing_.commit();
   receiving_.commit();

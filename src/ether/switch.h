@@ -29,6 +29,9 @@ class Switch final : public nic::FramePath {
   void look() override;
   void disown() override;
 
+  /// By vHCA ID and name: see QueueName.
+  std::map<std::pair<u16, u16>, u32> named_queues;
+
  private:
   struct Jack {
     Jack(nic::Core& core, u32 number)

@@ -1,5 +1,7 @@
 // What a queue pair is connected with.
-#include "attributes.h"
+#include "doca/memory/umem.h"
+#include "doca/verbs/attributes.h"
+#include "runtime/attributes.h"
 #include "doca/verbs/context.h"
 
 using namespace softdpa;

@@ -1,5 +1,7 @@
 // What a queue pair is made from.
-#include "attributes.h"
+#include "doca/memory/umem.h"
+#include "doca/verbs/attributes.h"
+#include "runtime/attributes.h"
 
 using namespace softdpa;
 using doca::VerbsQpInit;

@@ -1,5 +1,7 @@
 // What completion queues and shared receive queues are made from.
-#include "attributes.h"
+#include "doca/memory/umem.h"
+#include "doca/verbs/attributes.h"
+#include "runtime/attributes.h"
 
 using namespace softdpa;
 using doca::VerbsCqInit;

@@ -1,6 +1,6 @@
 #include "doca/dpa/verbs_handles.h"
 
-#include "dpa/verbs_queues.h"
+#include "dpa/ethernet_queues.h"
 
 namespace softdpa::doca {
 namespace {
@@ -27,14 +27,7 @@ u64 verbs_handle(Queue& queue, const Dpa& context, const Fill& fill) {
   return handle->value();
 }
 
-}  // namespace
-
-std::shared_ptr<nic::CompletionQueue> completion_queue_of(const DpaCompletion& completion) {
-  return {completion.started(), &completion.started()->nic_queue()};
-}
-
-u64 device_handle(VerbsQp& qp, const Dpa& context) {
-  return verbs_handle<dpa::VerbsQp>(qp, context, [&](dpa::VerbsQp& device, QpRings& rings) {
+void add_rings(dpa::VerbsQp& device, QpRings& rings, const Dpa& context) {
     device.qp = &rings.qp;
     device.user_index = rings.init.user_index;
     if (rings.send_blocks != 0)
@@ -46,13 +39,33 @@ u64 device_handle(VerbsQp& qp, const Dpa& context) {
     if (rings.srq && rings.init.receive_context)
       rings.init.receive_context->note_shared_receives(rings.qp.number(),
                                                        rings.srq->queue.number());
-  });
+}
+
+}  // namespace
+
+std::shared_ptr<nic::CompletionQueue> completion_queue_of(const DpaCompletion& completion) {
+  return {completion.started(), &completion.started()->nic_queue()};
+}
+
+u64 device_handle(VerbsQp& qp, const Dpa& context) {
+  return verbs_handle<dpa::VerbsQp>(qp, context, [&](dpa::VerbsQp& device, QpRings& rings) { add_rings(device, rings, context); });
 }
 
 u64 device_handle(VerbsSrq& srq, const Dpa& context) {
   return verbs_handle<dpa::VerbsSrq>(srq, context, [](dpa::VerbsSrq& device, SrqRings& rings) {
     device.receives.emplace(rings.queue, receive_layout_of(rings.shape, rings.memory));
   });
+}
+
+u64 device_handle(VerbsEthSq& sq, const Dpa& context) {
+  return verbs_handle<dpa::VerbsEthSq>(sq.qp(), context, [&](dpa::VerbsEthSq& device, QpRings& rings) {
+    add_rings(device, rings, context);
+    device.offloads = sq.offloads;
+  });
+}
+
+u64 device_handle(VerbsEthRq& rq, const Dpa& context) {
+  return verbs_handle<dpa::VerbsEthRq>(rq.qp(), context, [&](dpa::VerbsEthRq& device, QpRings& rings) { add_rings(device, rings, context); });
 }
 
 }  // namespace softdpa::doca

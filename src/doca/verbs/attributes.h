@@ -51,6 +51,7 @@ struct VerbsSrqInit : VerbsQueueInit {
 struct VerbsQpInit : VerbsQueueInit {
   doca_verbs_pd* pd = nullptr;
   u32 type = DOCA_VERBS_QP_TYPE_RC;
+  bool is_raw = false;  ///< It is behind an Ethernet queue.
   doca_verbs_cq* send_cq = nullptr;
   doca_verbs_cq* receive_cq = nullptr;
   /// The DPA's completion contexts, in place of those two.

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "doca/memory/umem.h"
+#include "ether/ethernet.h"
 
 namespace softdpa::doca {
 namespace {
@@ -113,7 +114,7 @@ nic::QpConfig QpRings::configure(const nic::ProtectionDomain& domain) {
   nic::ReceiveQueue* queue = srq ? &srq->queue : nullptr;
   if (receive_shape.entries != 0)
     queue = &receives.emplace(domain, receive_config(receive_shape, memory));
-  return {.service = service_of(init.type),
+  const nic::QpConfig config{.service = service_of(init.type),
           .send_ring = send_ring(),
           .send_blocks = send_blocks,
           .send_cq = init.send_completions.get(),
@@ -121,6 +122,7 @@ nic::QpConfig QpRings::configure(const nic::ProtectionDomain& domain) {
           .shared_receives = srq != nullptr,
           .receive_cq = init.receive_completions.get(),
           .user_index = init.user_index};
+  return init.is_raw ? ether::raw(domain, config) : config;
 }
 
 }  // namespace softdpa::doca

@@ -1,8 +1,6 @@
 // The bodies of the calls that make and fill in attributes.
 #pragma once
 
-#include "doca/memory/umem.h"
-#include "doca/verbs/attributes.h"
 #include "runtime/doca_guard.h"
 
 namespace softdpa {
