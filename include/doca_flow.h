@@ -2,8 +2,8 @@
  * control pipes in VNF mode, which match outer headers, count, and forward to queues or to each
  * other. The rest of NVIDIA's library is not declared. Library: doca-flow.
  *
- * A NULL or destroyed argument gives DOCA_ERROR_INVALID_VALUE. Configurations are copied by the call
- * that takes them. Structs have only some of NVIDIA's members, so name those that you set. */
+ * A NULL or destroyed argument gives DOCA_ERROR_INVALID_VALUE. Configurations are copied by the
+ * call that takes them. Structs have only some of NVIDIA's members, so name those that you set. */
 #ifndef DOCA_FLOW_H_
 #define DOCA_FLOW_H_
 
@@ -133,7 +133,10 @@ struct doca_flow_match {
 
 /* ---- What it does ---- */
 
-enum doca_flow_resource_type { DOCA_FLOW_RESOURCE_TYPE_NONE, DOCA_FLOW_RESOURCE_TYPE_NON_SHARED = 2 };
+enum doca_flow_resource_type {
+  DOCA_FLOW_RESOURCE_TYPE_NONE,
+  DOCA_FLOW_RESOURCE_TYPE_NON_SHARED = 2
+};
 
 struct doca_flow_actions {
   bool pop_vlan;
@@ -203,14 +206,19 @@ typedef void (*doca_flow_entry_process_cb)(struct doca_flow_pipe_entry* entry, u
 DOCA_STABLE doca_error_t doca_flow_cfg_create(struct doca_flow_cfg** cfg);
 DOCA_STABLE doca_error_t doca_flow_cfg_destroy(struct doca_flow_cfg* cfg);
 /* How many queues of operations each port has, for adding and removing entries. */
-DOCA_STABLE doca_error_t doca_flow_cfg_set_pipe_queues(struct doca_flow_cfg* cfg, uint16_t pipe_queues);
+DOCA_STABLE doca_error_t doca_flow_cfg_set_pipe_queues(struct doca_flow_cfg* cfg,
+                                                       uint16_t pipe_queues);
 /* Words between commas. "vnf" must be one of them, or doca_flow_init gives NOT_SUPPORTED. */
-DOCA_STABLE doca_error_t doca_flow_cfg_set_mode_args(struct doca_flow_cfg* cfg, const char* mode_args);
+DOCA_STABLE doca_error_t doca_flow_cfg_set_mode_args(struct doca_flow_cfg* cfg,
+                                                     const char* mode_args);
 /* A card sets so many aside. Here they have no limit. */
-DOCA_STABLE doca_error_t doca_flow_cfg_set_nr_counters(struct doca_flow_cfg* cfg, uint32_t nr_counters);
-DOCA_STABLE doca_error_t doca_flow_cfg_set_cb_entry_process(struct doca_flow_cfg* cfg, doca_flow_entry_process_cb cb);
+DOCA_STABLE doca_error_t doca_flow_cfg_set_nr_counters(struct doca_flow_cfg* cfg,
+                                                       uint32_t nr_counters);
+DOCA_STABLE doca_error_t doca_flow_cfg_set_cb_entry_process(struct doca_flow_cfg* cfg,
+                                                            doca_flow_entry_process_cb cb);
 /* It has 40 bytes. The default is the key of Microsoft's verification suite. */
-DOCA_STABLE doca_error_t doca_flow_cfg_set_rss_key(struct doca_flow_cfg* cfg, const uint8_t* rss_key, uint32_t rss_key_len);
+DOCA_STABLE doca_error_t doca_flow_cfg_set_rss_key(struct doca_flow_cfg* cfg,
+                                                   const uint8_t* rss_key, uint32_t rss_key_len);
 
 DOCA_STABLE doca_error_t doca_flow_init(struct doca_flow_cfg* cfg);
 /* Stops the ports that are left. */
@@ -218,11 +226,14 @@ DOCA_STABLE void doca_flow_destroy(void);
 
 DOCA_STABLE doca_error_t doca_flow_port_cfg_create(struct doca_flow_port_cfg** cfg);
 DOCA_STABLE doca_error_t doca_flow_port_cfg_destroy(struct doca_flow_port_cfg* cfg);
-DOCA_STABLE doca_error_t doca_flow_port_cfg_set_port_id(struct doca_flow_port_cfg* cfg, uint16_t port_id);
-DOCA_STABLE doca_error_t doca_flow_port_cfg_set_dev(struct doca_flow_port_cfg* cfg, struct doca_dev* dev);
+DOCA_STABLE doca_error_t doca_flow_port_cfg_set_port_id(struct doca_flow_port_cfg* cfg,
+                                                        uint16_t port_id);
+DOCA_STABLE doca_error_t doca_flow_port_cfg_set_dev(struct doca_flow_port_cfg* cfg,
+                                                    struct doca_dev* dev);
 
 /* ALREADY_EXIST if a port has that ID or that device. */
-DOCA_STABLE doca_error_t doca_flow_port_start(const struct doca_flow_port_cfg* cfg, struct doca_flow_port** port);
+DOCA_STABLE doca_error_t doca_flow_port_start(const struct doca_flow_port_cfg* cfg,
+                                              struct doca_flow_port** port);
 /* Both destroy its pipes. */
 DOCA_STABLE doca_error_t doca_flow_port_stop(struct doca_flow_port* port);
 DOCA_STABLE void doca_flow_port_pipes_flush(struct doca_flow_port* port);
@@ -231,22 +242,36 @@ DOCA_STABLE void doca_flow_port_pipes_flush(struct doca_flow_port* port);
 
 enum doca_flow_pipe_type { DOCA_FLOW_PIPE_BASIC, DOCA_FLOW_PIPE_CONTROL };
 
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_create(struct doca_flow_pipe_cfg** cfg, struct doca_flow_port* port);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_create(struct doca_flow_pipe_cfg** cfg,
+                                                   struct doca_flow_port* port);
 DOCA_STABLE doca_error_t doca_flow_pipe_cfg_destroy(struct doca_flow_pipe_cfg* cfg);
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_name(struct doca_flow_pipe_cfg* cfg, const char* name);
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_type(struct doca_flow_pipe_cfg* cfg, enum doca_flow_pipe_type type);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_name(struct doca_flow_pipe_cfg* cfg,
+                                                     const char* name);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_type(struct doca_flow_pipe_cfg* cfg,
+                                                     enum doca_flow_pipe_type type);
 /* Frames start at the root. A port has at most one. */
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_is_root(struct doca_flow_pipe_cfg* cfg, bool is_root);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_is_root(struct doca_flow_pipe_cfg* cfg,
+                                                        bool is_root);
 /* With more, adding gives FULL. The default is no limit. */
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_nr_entries(struct doca_flow_pipe_cfg* cfg, uint32_t nr_entries);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_nr_entries(struct doca_flow_pipe_cfg* cfg,
+                                                           uint32_t nr_entries);
 /* `match_mask` may be NULL. */
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_match(struct doca_flow_pipe_cfg* cfg, const struct doca_flow_match* match, const struct doca_flow_match* match_mask);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_match(struct doca_flow_pipe_cfg* cfg,
+                                                      const struct doca_flow_match* match,
+                                                      const struct doca_flow_match* match_mask);
 /* Each entry picks one by its index. `action_descs` must be NULL. */
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_actions(struct doca_flow_pipe_cfg* cfg, struct doca_flow_actions* const* actions, struct doca_flow_actions* const* actions_masks, struct doca_flow_action_descs* const* action_descs, size_t nr_actions);
-DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_monitor(struct doca_flow_pipe_cfg* cfg, const struct doca_flow_monitor* monitor);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_actions(
+    struct doca_flow_pipe_cfg* cfg, struct doca_flow_actions* const* actions,
+    struct doca_flow_actions* const* actions_masks,
+    struct doca_flow_action_descs* const* action_descs, size_t nr_actions);
+DOCA_STABLE doca_error_t doca_flow_pipe_cfg_set_monitor(struct doca_flow_pipe_cfg* cfg,
+                                                        const struct doca_flow_monitor* monitor);
 
 /* `fwd` is for frames that match an entry, and `fwd_miss` for the others. Either may be NULL. */
-DOCA_STABLE doca_error_t doca_flow_pipe_create(const struct doca_flow_pipe_cfg* cfg, const struct doca_flow_fwd* fwd, const struct doca_flow_fwd* fwd_miss, struct doca_flow_pipe** pipe);
+DOCA_STABLE doca_error_t doca_flow_pipe_create(const struct doca_flow_pipe_cfg* cfg,
+                                               const struct doca_flow_fwd* fwd,
+                                               const struct doca_flow_fwd* fwd_miss,
+                                               struct doca_flow_pipe** pipe);
 /* With its entries. */
 DOCA_STABLE void doca_flow_pipe_destroy(struct doca_flow_pipe* pipe);
 
@@ -261,15 +286,29 @@ enum doca_flow_entry_flags {
 };
 
 /* Every pointer but `pipe` may be NULL, as long as the pipe or the entry says where frames go. */
-DOCA_STABLE doca_error_t doca_flow_pipe_basic_add_entry(uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match, uint8_t action_idx, const struct doca_flow_actions* actions, const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags, void* usr_ctx, struct doca_flow_pipe_entry** entry);
+DOCA_STABLE doca_error_t doca_flow_pipe_basic_add_entry(
+    uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
+    uint8_t action_idx, const struct doca_flow_actions* actions,
+    const struct doca_flow_monitor* monitor, const struct doca_flow_fwd* fwd, uint32_t flags,
+    void* usr_ctx, struct doca_flow_pipe_entry** entry);
 /* Each has its own match, and the lowest priority wins. `condition` and `action_descs` must be
  * NULL. */
-DOCA_STABLE doca_error_t doca_flow_pipe_control_add_entry(uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match, const struct doca_flow_match* match_mask, const struct doca_flow_match_condition* condition, const struct doca_flow_actions* actions, const struct doca_flow_actions* actions_mask, const struct doca_flow_action_descs* action_descs, const struct doca_flow_monitor* monitor, uint32_t priority, const struct doca_flow_fwd* fwd, void* usr_ctx, struct doca_flow_pipe_entry** entry);
-DOCA_STABLE doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t flags, struct doca_flow_pipe_entry* entry);
+DOCA_STABLE doca_error_t doca_flow_pipe_control_add_entry(
+    uint16_t pipe_queue, struct doca_flow_pipe* pipe, const struct doca_flow_match* match,
+    const struct doca_flow_match* match_mask, const struct doca_flow_match_condition* condition,
+    const struct doca_flow_actions* actions, const struct doca_flow_actions* actions_mask,
+    const struct doca_flow_action_descs* action_descs, const struct doca_flow_monitor* monitor,
+    uint32_t priority, const struct doca_flow_fwd* fwd, void* usr_ctx,
+    struct doca_flow_pipe_entry** entry);
+DOCA_STABLE doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t flags,
+                                                     struct doca_flow_pipe_entry* entry);
 
 /* With `max_processed_entries` 0, all of them. It never waits. */
-DOCA_STABLE doca_error_t doca_flow_entries_process(struct doca_flow_port* port, uint16_t pipe_queue, uint64_t timeout, uint32_t max_processed_entries);
-DOCA_STABLE enum doca_flow_entry_status doca_flow_pipe_entry_get_status(struct doca_flow_pipe_entry* entry);
+DOCA_STABLE doca_error_t doca_flow_entries_process(struct doca_flow_port* port, uint16_t pipe_queue,
+                                                   uint64_t timeout,
+                                                   uint32_t max_processed_entries);
+DOCA_STABLE enum doca_flow_entry_status doca_flow_pipe_entry_get_status(
+    struct doca_flow_pipe_entry* entry);
 
 struct doca_flow_resource_query {
   struct {
@@ -279,7 +318,8 @@ struct doca_flow_resource_query {
 };
 
 /* INVALID_VALUE unless its monitor, or its pipe's, has a counter. */
-DOCA_STABLE doca_error_t doca_flow_resource_query_entry(struct doca_flow_pipe_entry* entry, struct doca_flow_resource_query* query_stats);
+DOCA_STABLE doca_error_t doca_flow_resource_query_entry(
+    struct doca_flow_pipe_entry* entry, struct doca_flow_resource_query* query_stats);
 
 #ifdef __cplusplus
 }

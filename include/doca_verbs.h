@@ -88,13 +88,20 @@ doca_verbs_device_attr_get_max_pkeys(const struct doca_verbs_device_attr* attr);
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_qp_type_supported(
     const struct doca_verbs_device_attr* attr, uint32_t qp_type);
 
-enum doca_verbs_ts_source_type { DOCA_VERBS_TS_SOURCE_DEFAULT, DOCA_VERBS_TS_SOURCE_FREE_RUNNING, DOCA_VERBS_TS_SOURCE_REAL_TIME };
+enum doca_verbs_ts_source_type {
+  DOCA_VERBS_TS_SOURCE_DEFAULT,
+  DOCA_VERBS_TS_SOURCE_FREE_RUNNING,
+  DOCA_VERBS_TS_SOURCE_REAL_TIME
+};
 
 /* Success for the first two, which are the same; otherwise NOT_SUPPORTED. */
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(const struct doca_verbs_device_attr* attr, uint8_t ts_source_type);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_eth_rq_ts_source_type_supported(const struct doca_verbs_device_attr* attr, uint8_t ts_source_type);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(
+    const struct doca_verbs_device_attr* attr, uint8_t ts_source_type);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_device_attr_get_is_eth_rq_ts_source_type_supported(
+    const struct doca_verbs_device_attr* attr, uint8_t ts_source_type);
 /* In kHz. */
-DOCA_EXPERIMENTAL uint32_t doca_verbs_device_attr_get_ts_free_running_clock_frequency(const struct doca_verbs_device_attr* attr);
+DOCA_EXPERIMENTAL uint32_t doca_verbs_device_attr_get_ts_free_running_clock_frequency(
+    const struct doca_verbs_device_attr* attr);
 
 /* ---- Addresses ---- */
 
@@ -491,45 +498,77 @@ DOCA_EXPERIMENTAL doca_error_t doca_verbs_srq_get_dpa_handle(struct doca_verbs_s
  * external datapath and a DPA completion context. One for the host has a completion queue, and is
  * driven through doca_verbs_bridge.h. A receive queue gets what doca_flow.h steers to it. */
 
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_create(struct doca_verbs_eth_sq_init_attr** attr);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_destroy(struct doca_verbs_eth_sq_init_attr* attr);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_pd(struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_pd* value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_wr_num(struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_max_sges(struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_create(struct doca_verbs_eth_sq_init_attr** attr);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_destroy(struct doca_verbs_eth_sq_init_attr* attr);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_pd(
+    struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_pd* value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_set_wr_num(struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_set_max_sges(struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
 /* Only steering on the way out would use it, and doca-flow has none here. */
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_queue_id(struct doca_verbs_eth_sq_init_attr* attr, uint16_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_user_index(struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_ts_source_type(struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_cq(struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_cq* value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_external_datapath_en(struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_set_queue_id(struct doca_verbs_eth_sq_init_attr* attr, uint16_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_user_index(
+    struct doca_verbs_eth_sq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_ts_source_type(
+    struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_cq(
+    struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_cq* value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_external_datapath_en(
+    struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
 /* For every frame: the IPv4 header's checksum, and TCP's or UDP's. */
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_l3_chksum_offload(struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_l4_chksum_offload(struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_l3_chksum_offload(
+    struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_l4_chksum_offload(
+    struct doca_verbs_eth_sq_init_attr* attr, uint8_t value);
 /* The context must be started. */
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_dpa(struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa* dpa);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_dpa_completion(struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_create(struct doca_verbs_context* context, struct doca_verbs_eth_sq_init_attr* attr, struct doca_verbs_eth_sq** sq);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_sq_init_attr_set_dpa(struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa* dpa);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_init_attr_set_dpa_completion(
+    struct doca_verbs_eth_sq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_create(struct doca_verbs_context* context,
+                                                        struct doca_verbs_eth_sq_init_attr* attr,
+                                                        struct doca_verbs_eth_sq** sq);
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_destroy(struct doca_verbs_eth_sq* sq);
 DOCA_EXPERIMENTAL uint32_t doca_verbs_eth_sq_get_sqn(const struct doca_verbs_eth_sq* sq);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_get_dpa_handle(struct doca_verbs_eth_sq* sq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_sq_t* dpa_handle);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_sq_get_dpa_handle(
+    struct doca_verbs_eth_sq* sq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_sq_t* dpa_handle);
 
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_create(struct doca_verbs_eth_rq_init_attr** attr);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_destroy(struct doca_verbs_eth_rq_init_attr* attr);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_pd(struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_pd* value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_wr_num(struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_max_sges(struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_create(struct doca_verbs_eth_rq_init_attr** attr);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_destroy(struct doca_verbs_eth_rq_init_attr* attr);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_pd(
+    struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_pd* value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_set_wr_num(struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_set_max_sges(struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
 /* What doca-flow calls the queue. No two of a device's receive queues have the same. */
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_queue_id(struct doca_verbs_eth_rq_init_attr* attr, uint16_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_user_index(struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_ts_source_type(struct doca_verbs_eth_rq_init_attr* attr, uint8_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_cq(struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_cq* value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_external_datapath_en(struct doca_verbs_eth_rq_init_attr* attr, uint8_t value);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_dpa(struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa* dpa);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_dpa_completion(struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_create(struct doca_verbs_context* context, struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_eth_rq** rq);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_set_queue_id(struct doca_verbs_eth_rq_init_attr* attr, uint16_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_user_index(
+    struct doca_verbs_eth_rq_init_attr* attr, uint32_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_ts_source_type(
+    struct doca_verbs_eth_rq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_cq(
+    struct doca_verbs_eth_rq_init_attr* attr, struct doca_verbs_cq* value);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_external_datapath_en(
+    struct doca_verbs_eth_rq_init_attr* attr, uint8_t value);
+DOCA_EXPERIMENTAL doca_error_t
+doca_verbs_eth_rq_init_attr_set_dpa(struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa* dpa);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_init_attr_set_dpa_completion(
+    struct doca_verbs_eth_rq_init_attr* attr, struct doca_dpa_completion* dpa_completion);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_create(struct doca_verbs_context* context,
+                                                        struct doca_verbs_eth_rq_init_attr* attr,
+                                                        struct doca_verbs_eth_rq** rq);
 DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_destroy(struct doca_verbs_eth_rq* rq);
 DOCA_EXPERIMENTAL uint32_t doca_verbs_eth_rq_get_rqn(const struct doca_verbs_eth_rq* rq);
-DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_get_dpa_handle(struct doca_verbs_eth_rq* rq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_rq_t* dpa_handle);
+DOCA_EXPERIMENTAL doca_error_t doca_verbs_eth_rq_get_dpa_handle(
+    struct doca_verbs_eth_rq* rq, struct doca_dpa* dpa, doca_dpa_dev_verbs_eth_rq_t* dpa_handle);
 
 #ifdef __cplusplus
 }

@@ -36,8 +36,12 @@ DOCA_EXPERIMENTAL int doca_verbs_bridge_post_srq_recv(struct doca_verbs_srq* srq
                                                       struct ibv_recv_wr* wr,
                                                       struct ibv_recv_wr** bad_wr);
 /* The same for Ethernet queues. Both names are inferred. */
-DOCA_EXPERIMENTAL int doca_verbs_bridge_eth_sq_post_send(struct doca_verbs_eth_sq* sq, struct ibv_send_wr* wr, struct ibv_send_wr** bad_wr);
-DOCA_EXPERIMENTAL int doca_verbs_bridge_eth_rq_post_recv(struct doca_verbs_eth_rq* rq, struct ibv_recv_wr* wr, struct ibv_recv_wr** bad_wr);
+DOCA_EXPERIMENTAL int doca_verbs_bridge_eth_sq_post_send(struct doca_verbs_eth_sq* sq,
+                                                         struct ibv_send_wr* wr,
+                                                         struct ibv_send_wr** bad_wr);
+DOCA_EXPERIMENTAL int doca_verbs_bridge_eth_rq_post_recv(struct doca_verbs_eth_rq* rq,
+                                                         struct ibv_recv_wr* wr,
+                                                         struct ibv_recv_wr** bad_wr);
 /* The number of completions, or a negative number. */
 DOCA_EXPERIMENTAL int doca_verbs_bridge_poll_cq(struct doca_verbs_cq* cq, int num_entries,
                                                 struct ibv_wc* wc);

@@ -43,7 +43,8 @@ bool Port::is_too_long(Frame frame) {
     if (!tables[Stage::sniff].empty()) sniffing_.run(tables[Stage::sniff]);
     if (!receiving_.is_taken()) receiving_.run(tables[Stage::receive]);
   }
-  const bool is_wanted = sniffing_.is_taken() || (receiving_.is_taken() && !receiving_.is_dropped());
+  const bool is_wanted =
+      sniffing_.is_taken() || (receiving_.is_taken() && !receiving_.is_dropped());
   if (!is_wanted && patience.for_rule) return false;
   if (!is_wanted && !receiving_.is_dropped()) drop(Drop::no_rule);
   if (patience.for_buffer && (receiving_.lacks_buffer() || sniffing_.lacks_buffer())) return false;

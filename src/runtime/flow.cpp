@@ -10,7 +10,8 @@ doca::Flow* current_flow = nullptr;
 }  // namespace
 
 void start_flow(const doca::FlowConfig& config) {
-  if (current_flow != nullptr) fail(Status::bad_state, "it was called before, with no doca_flow_destroy");
+  if (current_flow != nullptr)
+    fail(Status::bad_state, "it was called before, with no doca_flow_destroy");
   current_flow = new doca::Flow(nic(), config);
 }
 

@@ -46,11 +46,16 @@ doca_error_t doca_flow_pipe_cfg_set_nr_entries(doca_flow_pipe_cfg* cfg, uint32_t
   return set_attribute(cfg, &FlowPipeConfig::max_entries, nr_entries);
 }
 
-doca_error_t doca_flow_pipe_cfg_set_match(doca_flow_pipe_cfg* cfg, const doca_flow_match* match, const doca_flow_match* match_mask) {
+doca_error_t doca_flow_pipe_cfg_set_match(doca_flow_pipe_cfg* cfg, const doca_flow_match* match,
+                                          const doca_flow_match* match_mask) {
   return guarded([&] { live(cfg).pattern = pattern_of(&required(match), match_mask); });
 }
 
-doca_error_t doca_flow_pipe_cfg_set_actions(doca_flow_pipe_cfg* cfg, doca_flow_actions* const* actions, doca_flow_actions* const* /*actions_masks*/, doca_flow_action_descs* const* action_descs, size_t nr_actions) {
+doca_error_t doca_flow_pipe_cfg_set_actions(doca_flow_pipe_cfg* cfg,
+                                            doca_flow_actions* const* actions,
+                                            doca_flow_actions* const* /*actions_masks*/,
+                                            doca_flow_action_descs* const* action_descs,
+                                            size_t nr_actions) {
   return guarded([&] {
     refuse_if_given(action_descs, "action_descs");
     std::vector<doca_flow_actions> all;
@@ -60,11 +65,13 @@ doca_error_t doca_flow_pipe_cfg_set_actions(doca_flow_pipe_cfg* cfg, doca_flow_a
   });
 }
 
-doca_error_t doca_flow_pipe_cfg_set_monitor(doca_flow_pipe_cfg* cfg, const doca_flow_monitor* monitor) {
+doca_error_t doca_flow_pipe_cfg_set_monitor(doca_flow_pipe_cfg* cfg,
+                                            const doca_flow_monitor* monitor) {
   return guarded([&] { live(cfg).monitor = required(monitor); });
 }
 
-doca_error_t doca_flow_pipe_create(const doca_flow_pipe_cfg* cfg, const doca_flow_fwd* fwd, const doca_flow_fwd* fwd_miss, doca_flow_pipe** pipe) {
+doca_error_t doca_flow_pipe_create(const doca_flow_pipe_cfg* cfg, const doca_flow_fwd* fwd,
+                                   const doca_flow_fwd* fwd_miss, doca_flow_pipe** pipe) {
   return guarded([&] {
     doca_flow_pipe*& result = required(pipe);
     result = &live(live(cfg).port).add_pipe(live(cfg), fwd, fwd_miss);
@@ -75,23 +82,36 @@ void doca_flow_pipe_destroy(doca_flow_pipe* pipe) {
   guarded([&] { live(pipe).port().destroy_pipe(live(pipe)); });
 }
 
-doca_error_t doca_flow_pipe_basic_add_entry(uint16_t pipe_queue, doca_flow_pipe* pipe, const doca_flow_match* match, uint8_t action_idx, const doca_flow_actions* actions, const doca_flow_monitor* monitor, const doca_flow_fwd* fwd, uint32_t /*flags*/, void* usr_ctx, doca_flow_pipe_entry** entry) {
+doca_error_t doca_flow_pipe_basic_add_entry(uint16_t pipe_queue, doca_flow_pipe* pipe,
+                                            const doca_flow_match* match, uint8_t action_idx,
+                                            const doca_flow_actions* actions,
+                                            const doca_flow_monitor* monitor,
+                                            const doca_flow_fwd* fwd, uint32_t /*flags*/,
+                                            void* usr_ctx, doca_flow_pipe_entry** entry) {
   return guarded([&] {
-    doca::FlowEntry& added = live(pipe).add_basic(pattern_of(match, nullptr).match, action_idx, {pipe_queue, actions, monitor, fwd, usr_ctx});
+    doca::FlowEntry& added = live(pipe).add_basic(pattern_of(match, nullptr).match, action_idx,
+                                                  {pipe_queue, actions, monitor, fwd, usr_ctx});
     if (entry != nullptr) *entry = &added;
   });
 }
 
-doca_error_t doca_flow_pipe_control_add_entry(uint16_t pipe_queue, doca_flow_pipe* pipe, const doca_flow_match* match, const doca_flow_match* match_mask, const doca_flow_match_condition* condition, const doca_flow_actions* actions, const doca_flow_actions* /*actions_mask*/, const doca_flow_action_descs* action_descs, const doca_flow_monitor* monitor, uint32_t priority, const doca_flow_fwd* fwd, void* usr_ctx, doca_flow_pipe_entry** entry) {
+doca_error_t doca_flow_pipe_control_add_entry(
+    uint16_t pipe_queue, doca_flow_pipe* pipe, const doca_flow_match* match,
+    const doca_flow_match* match_mask, const doca_flow_match_condition* condition,
+    const doca_flow_actions* actions, const doca_flow_actions* /*actions_mask*/,
+    const doca_flow_action_descs* action_descs, const doca_flow_monitor* monitor, uint32_t priority,
+    const doca_flow_fwd* fwd, void* usr_ctx, doca_flow_pipe_entry** entry) {
   return guarded([&] {
     refuse_if_given(condition, "condition");
     refuse_if_given(action_descs, "action_descs");
-    doca::FlowEntry& added = live(pipe).add_control(pattern_of(match, match_mask), priority, {pipe_queue, actions, monitor, fwd, usr_ctx});
+    doca::FlowEntry& added = live(pipe).add_control(pattern_of(match, match_mask), priority,
+                                                    {pipe_queue, actions, monitor, fwd, usr_ctx});
     if (entry != nullptr) *entry = &added;
   });
 }
 
-doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t /*flags*/, doca_flow_pipe_entry* entry) {
+doca_error_t doca_flow_pipe_remove_entry(uint16_t pipe_queue, uint32_t /*flags*/,
+                                         doca_flow_pipe_entry* entry) {
   return guarded([&] { live(entry).pipe.remove(live(entry), pipe_queue); });
 }
 
@@ -99,7 +119,8 @@ doca_flow_entry_status doca_flow_pipe_entry_get_status(doca_flow_pipe_entry* ent
   return guarded_value(DOCA_FLOW_ENTRY_STATUS_ERROR, [&] { return live(entry).status.load(); });
 }
 
-doca_error_t doca_flow_resource_query_entry(doca_flow_pipe_entry* entry, doca_flow_resource_query* query_stats) {
+doca_error_t doca_flow_resource_query_entry(doca_flow_pipe_entry* entry,
+                                            doca_flow_resource_query* query_stats) {
   return guarded([&] {
     const auto& counter = live(entry).counter;
     if (!counter) fail(Status::invalid_value, "the entry has no counter; see its monitor");

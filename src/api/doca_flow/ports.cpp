@@ -31,7 +31,8 @@ doca_error_t doca_flow_cfg_set_cb_entry_process(doca_flow_cfg* cfg, doca_flow_en
   return set_attribute(cfg, &FlowConfig::on_entry, cb);
 }
 
-doca_error_t doca_flow_cfg_set_rss_key(doca_flow_cfg* cfg, const uint8_t* rss_key, uint32_t rss_key_len) {
+doca_error_t doca_flow_cfg_set_rss_key(doca_flow_cfg* cfg, const uint8_t* rss_key,
+                                       uint32_t rss_key_len) {
   return guarded([&] {
     ether::HashKey& key = live(cfg).key;
     if (rss_key_len != key.size())
@@ -79,6 +80,7 @@ void doca_flow_port_pipes_flush(doca_flow_port* port) {
   guarded([&] { live(port).destroy_pipes(); });
 }
 
-doca_error_t doca_flow_entries_process(doca_flow_port* port, uint16_t pipe_queue, uint64_t /*timeout*/, uint32_t max_processed_entries) {
+doca_error_t doca_flow_entries_process(doca_flow_port* port, uint16_t pipe_queue,
+                                       uint64_t /*timeout*/, uint32_t max_processed_entries) {
   return guarded([&] { live(port).process(pipe_queue, max_processed_entries); });
 }

@@ -13,11 +13,14 @@ u32 device_limit(const doca_verbs_device_attr* attr, u32 limit,
   return guarded([&] { live(attr); }, call) == DOCA_SUCCESS ? limit : 0;
 }
 
-doca_error_t tell_timestamps(const doca_verbs_device_attr* attr, u8 source, const HostCall& call = SOFTDPA_CALLER) {
-  return guarded([&] {
-    live(attr);
-    return doca::has_timestamps(source) ? Status::ok : Status::not_supported;
-  }, call);
+doca_error_t tell_timestamps(const doca_verbs_device_attr* attr, u8 source,
+                             const HostCall& call = SOFTDPA_CALLER) {
+  return guarded(
+      [&] {
+        live(attr);
+        return doca::has_timestamps(source) ? Status::ok : Status::not_supported;
+      },
+      call);
 }
 
 }  // namespace
@@ -74,14 +77,17 @@ doca_error_t doca_verbs_device_attr_get_is_qp_type_supported(const doca_verbs_de
   });
 }
 
-doca_error_t doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(const doca_verbs_device_attr* attr, uint8_t ts_source_type) {
+doca_error_t doca_verbs_device_attr_get_is_eth_sq_ts_source_type_supported(
+    const doca_verbs_device_attr* attr, uint8_t ts_source_type) {
   return tell_timestamps(attr, ts_source_type);
 }
 
-doca_error_t doca_verbs_device_attr_get_is_eth_rq_ts_source_type_supported(const doca_verbs_device_attr* attr, uint8_t ts_source_type) {
+doca_error_t doca_verbs_device_attr_get_is_eth_rq_ts_source_type_supported(
+    const doca_verbs_device_attr* attr, uint8_t ts_source_type) {
   return tell_timestamps(attr, ts_source_type);
 }
 
-uint32_t doca_verbs_device_attr_get_ts_free_running_clock_frequency(const doca_verbs_device_attr* attr) {
+uint32_t doca_verbs_device_attr_get_ts_free_running_clock_frequency(
+    const doca_verbs_device_attr* attr) {
   return device_limit(attr, 1'000'000);  // A tick is a nanosecond.
 }

@@ -1,8 +1,8 @@
 // What a queue pair is connected with.
 #include "doca/memory/umem.h"
 #include "doca/verbs/attributes.h"
-#include "runtime/attributes.h"
 #include "doca/verbs/context.h"
+#include "runtime/attributes.h"
 
 using namespace softdpa;
 using doca::VerbsAddress;

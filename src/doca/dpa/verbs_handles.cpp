@@ -28,17 +28,15 @@ u64 verbs_handle(Queue& queue, const Dpa& context, const Fill& fill) {
 }
 
 void add_rings(dpa::VerbsQp& device, QpRings& rings, const Dpa& context) {
-    device.qp = &rings.qp;
-    device.user_index = rings.init.user_index;
-    if (rings.send_blocks != 0)
-      device.sends.emplace(context.core()->machine, "Verbs send", rings.qp, rings.send_ring(),
-                           rings.send_blocks, device.record);
-    if (rings.receives)
-      device.receives.emplace(*rings.receives,
-                              receive_layout_of(rings.receive_shape, rings.memory));
-    if (rings.srq && rings.init.receive_context)
-      rings.init.receive_context->note_shared_receives(rings.qp.number(),
-                                                       rings.srq->queue.number());
+  device.qp = &rings.qp;
+  device.user_index = rings.init.user_index;
+  if (rings.send_blocks != 0)
+    device.sends.emplace(context.core()->machine, "Verbs send", rings.qp, rings.send_ring(),
+                         rings.send_blocks, device.record);
+  if (rings.receives)
+    device.receives.emplace(*rings.receives, receive_layout_of(rings.receive_shape, rings.memory));
+  if (rings.srq && rings.init.receive_context)
+    rings.init.receive_context->note_shared_receives(rings.qp.number(), rings.srq->queue.number());
 }
 
 }  // namespace
@@ -48,7 +46,9 @@ std::shared_ptr<nic::CompletionQueue> completion_queue_of(const DpaCompletion& c
 }
 
 u64 device_handle(VerbsQp& qp, const Dpa& context) {
-  return verbs_handle<dpa::VerbsQp>(qp, context, [&](dpa::VerbsQp& device, QpRings& rings) { add_rings(device, rings, context); });
+  return verbs_handle<dpa::VerbsQp>(qp, context, [&](dpa::VerbsQp& device, QpRings& rings) {
+    add_rings(device, rings, context);
+  });
 }
 
 u64 device_handle(VerbsSrq& srq, const Dpa& context) {
@@ -58,14 +58,17 @@ u64 device_handle(VerbsSrq& srq, const Dpa& context) {
 }
 
 u64 device_handle(VerbsEthSq& sq, const Dpa& context) {
-  return verbs_handle<dpa::VerbsEthSq>(sq.qp(), context, [&](dpa::VerbsEthSq& device, QpRings& rings) {
-    add_rings(device, rings, context);
-    device.offloads = sq.offloads;
-  });
+  return verbs_handle<dpa::VerbsEthSq>(sq.qp(), context,
+                                       [&](dpa::VerbsEthSq& device, QpRings& rings) {
+                                         add_rings(device, rings, context);
+                                         device.offloads = sq.offloads;
+                                       });
 }
 
 u64 device_handle(VerbsEthRq& rq, const Dpa& context) {
-  return verbs_handle<dpa::VerbsEthRq>(rq.qp(), context, [&](dpa::VerbsEthRq& device, QpRings& rings) { add_rings(device, rings, context); });
+  return verbs_handle<dpa::VerbsEthRq>(
+      rq.qp(), context,
+      [&](dpa::VerbsEthRq& device, QpRings& rings) { add_rings(device, rings, context); });
 }
 
 }  // namespace softdpa::doca

@@ -18,8 +18,10 @@ class RuleMaker {
   ether::RuleSpec make(u8 protocol_of_ports) {
     const doca_flow_header_format& outer = pattern_.match.outer;
     add_link(outer);
-    if (outer.l3_type == DOCA_FLOW_L3_TYPE_IP4) add_ip(outer.ip4, Fields::ipv4, outer.ip4.dscp_ecn, outer.ip4.ttl);
-    if (outer.l3_type == DOCA_FLOW_L3_TYPE_IP6) add_ip(outer.ip6, Fields::ipv6, outer.ip6.traffic_class, outer.ip6.hop_limit);
+    if (outer.l3_type == DOCA_FLOW_L3_TYPE_IP4)
+      add_ip(outer.ip4, Fields::ipv4, outer.ip4.dscp_ecn, outer.ip4.ttl);
+    if (outer.l3_type == DOCA_FLOW_L3_TYPE_IP6)
+      add_ip(outer.ip6, Fields::ipv6, outer.ip6.traffic_class, outer.ip6.hop_limit);
     if (protocol_of_ports != 0) add_transport(outer, protocol_of_ports);
     add_parser_results(pattern_.match.parser_meta);
     return rule_;
@@ -43,7 +45,8 @@ class RuleMaker {
     ones.fill(0xff);
     const Bytes<T> own = bytes_in(pattern_.match);
     const Bytes<T> implied = own == Bytes<T>{} ? own : ones;
-    return {pattern_.mask ? bytes_in(*pattern_.mask) : implied, own == ones ? bytes_in(entry_) : own};
+    return {pattern_.mask ? bytes_in(*pattern_.mask) : implied,
+            own == ones ? bytes_in(entry_) : own};
   }
 
   /// Returns whether it is matched. A shorter member goes at the end of the field.
@@ -108,7 +111,8 @@ class RuleMaker {
       fail(Status::invalid_value, "parser_meta has a type that is unknown");
     if (network) rule_.require_flags(Fields::ip_version, versions[*network]);
     const bool is_icmp6 = transport == DOCA_FLOW_L4_META_ICMP && network == DOCA_FLOW_L3_META_IPV6;
-    if (transport != DOCA_FLOW_L4_META_NONE) rule_.require_protocol(is_icmp6 ? icmp6 : protocols[transport]);
+    if (transport != DOCA_FLOW_L4_META_NONE)
+      rule_.require_protocol(is_icmp6 ? icmp6 : protocols[transport]);
     if (const auto fragmented = number(meta.outer_ip_fragmented))
       rule_.require_flags(Fields::fragment, *fragmented != 0 ? Fields::fragment : 0);
     add_check(meta.outer_l3_ok, Fields::ip_ok);

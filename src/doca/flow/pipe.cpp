@@ -58,7 +58,8 @@ ether::Actions FlowPipe::resolve(const doca_flow_fwd& forward) const {
     return {.next = next.table_};
   }
   if (forward.type != DOCA_FLOW_FWD_RSS)
-    fail(Status::not_supported, "frames can be forwarded only to queues or to a pipe, or be dropped");
+    fail(Status::not_supported,
+         "frames can be forwarded only to queues or to a pipe, or be dropped");
   std::vector<u32> queues;
   for (int index = 0; index < forward.rss.nr_queues; ++index) {
     const u16 id = (&required(forward.rss.queues_array))[index];
@@ -73,7 +74,8 @@ FlowEntry& FlowPipe::add_basic(const doca_flow_match& match, u8 action_index,
   if (config_.type != DOCA_FLOW_PIPE_BASIC)
     fail(Status::invalid_value, "pipe '{}' is not a basic one", printable(config_.name));
   if (action_index >= std::max<size_t>(config_.actions.size(), 1))
-    fail(Status::invalid_value, "pipe '{}' has no actions {}", printable(config_.name), action_index);
+    fail(Status::invalid_value, "pipe '{}' has no actions {}", printable(config_.name),
+         action_index);
   return add(rules_for(config_.pattern, match),
              !config_.actions.empty() && config_.actions[action_index].pop_vlan, request);
 }
@@ -86,7 +88,8 @@ FlowEntry& FlowPipe::add_control(const FlowPattern& pattern, u32 priority, const
   return add(std::move(rules), false, request);
 }
 
-FlowEntry& FlowPipe::add(std::vector<ether::RuleSpec> rules, bool pops_vlan, const Request& request) {
+FlowEntry& FlowPipe::add(std::vector<ether::RuleSpec> rules, bool pops_vlan,
+                         const Request& request) {
   port_.check_queue(request.queue);
   if (!forward_ && is_left_to_entries(request.forward)) {
     fail(Status::invalid_value, "neither pipe '{}' nor the entry says where frames go",
@@ -96,13 +99,15 @@ FlowEntry& FlowPipe::add(std::vector<ether::RuleSpec> rules, bool pops_vlan, con
   actions.pop_vlans = pops_vlan || (request.actions != nullptr && request.actions->pop_vlan);
   auto entry = std::make_unique<FlowEntry>(*this, request.user_context);
   if (config_.monitor.counter_type != DOCA_FLOW_RESOURCE_TYPE_NONE ||
-      (request.monitor != nullptr && request.monitor->counter_type != DOCA_FLOW_RESOURCE_TYPE_NONE)) {
+      (request.monitor != nullptr &&
+       request.monitor->counter_type != DOCA_FLOW_RESOURCE_TYPE_NONE)) {
     actions.counters = {entry->counter = std::make_shared<ether::Counter>()};
   }
 
   const std::lock_guard lock(port_.mutex());
   if (entries_.size() >= config_.max_entries)
-    fail(Status::full, "pipe '{}' was made for {} entries", printable(config_.name), entries_.size());
+    fail(Status::full, "pipe '{}' was made for {} entries", printable(config_.name),
+         entries_.size());
   for (ether::RuleSpec& rule : rules) {
     rule.actions = actions;
     entry->rules.emplace_back(port_.nic(), port_.function(), table_, std::move(rule));

@@ -61,7 +61,9 @@ class FlowPipe final : public doca_flow_pipe {
   FlowEntry& add_control(const FlowPattern& pattern, u32 priority, const Request& request);
   void remove(FlowEntry& entry, u16 queue);
   /// For the port, under its lock, as it tells of the removal.
-  std::unique_ptr<FlowEntry> release(const FlowEntry& entry) { return std::move(entries_.extract(&entry).mapped()); }
+  std::unique_ptr<FlowEntry> release(const FlowEntry& entry) {
+    return std::move(entries_.extract(&entry).mapped());
+  }
 
  private:
   ether::Actions resolve(const doca_flow_fwd& forward) const;

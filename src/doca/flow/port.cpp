@@ -42,9 +42,11 @@ void FlowPort::process(u16 queue, u32 limit) {
     news.pop_front();
     entry->status = DOCA_FLOW_ENTRY_STATUS_SUCCESS;
     // The callback may destroy the pipe.
-    const auto removed = operation == DOCA_FLOW_ENTRY_OP_DEL ? entry->pipe.release(*entry) : nullptr;
+    const auto removed =
+        operation == DOCA_FLOW_ENTRY_OP_DEL ? entry->pipe.release(*entry) : nullptr;
     if (config_.on_entry != nullptr)
-      config_.on_entry(entry, queue, DOCA_FLOW_ENTRY_STATUS_SUCCESS, operation, entry->user_context);
+      config_.on_entry(entry, queue, DOCA_FLOW_ENTRY_STATUS_SUCCESS, operation,
+                       entry->user_context);
   }
 }
 

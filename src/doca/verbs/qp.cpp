@@ -81,7 +81,9 @@ void VerbsQp::make_host_queues(VerbsCq* send_cq, VerbsCq* receive_cq, VerbsSrq* 
                                  .receive_cq = host_of(receive_cq),
                                  .shared_receives = host_of(srq),
                                  .user_index = init_.user_index};
-  const nic::QpCapacity& capacity = host_.emplace(pd_.domain(), init_.is_raw ? ether::raw(pd_.domain(), config) : config).capacity();
+  const nic::QpCapacity& capacity =
+      host_.emplace(pd_.domain(), init_.is_raw ? ether::raw(pd_.domain(), config) : config)
+          .capacity();
   init_.sends = capacity.sends;
   init_.receives = capacity.receives;
   init_.send_sges = capacity.send_sges;

@@ -115,13 +115,13 @@ nic::QpConfig QpRings::configure(const nic::ProtectionDomain& domain) {
   if (receive_shape.entries != 0)
     queue = &receives.emplace(domain, receive_config(receive_shape, memory));
   const nic::QpConfig config{.service = service_of(init.type),
-          .send_ring = send_ring(),
-          .send_blocks = send_blocks,
-          .send_cq = init.send_completions.get(),
-          .receives = queue,
-          .shared_receives = srq != nullptr,
-          .receive_cq = init.receive_completions.get(),
-          .user_index = init.user_index};
+                             .send_ring = send_ring(),
+                             .send_blocks = send_blocks,
+                             .send_cq = init.send_completions.get(),
+                             .receives = queue,
+                             .shared_receives = srq != nullptr,
+                             .receive_cq = init.receive_completions.get(),
+                             .user_index = init.user_index};
   return init.is_raw ? ether::raw(domain, config) : config;
 }
 
