@@ -1,7 +1,7 @@
 #include <doca_dpa_dev_verbs.h>
 
+#include "dpa/ethernet_queues.h"
 #include "dpa/services/support.h"
-#include "dpa/verbs_queues.h"
 
 namespace softdpa::dpa {
 namespace {
@@ -75,9 +75,9 @@ std::optional<nic::SendRequest> request_of(const doca_dpa_dev_verbs_send_wr& wr)
   return request;
 }
 
-template <class Entry>
+template <class T, class Entry>
 Reply post_to_send_ring(const Activation& caller, const Entry& entry, u32 blocks) {
-  const Locked<VerbsQp> qp(caller);
+  const Locked<T> qp(caller);
   if (qp->user) qp->user->note(caller, "RDMI QP");
   std::optional<SendRing>& ring = qp->sends;
   if (!ring || blocks > ring->size())
@@ -93,6 +93,7 @@ Reply post_to_send_ring(const Activation& caller, const Entry& entry, u32 blocks
   return congestion == SendRing::Congestion::in_flight ? try_again : Reply{.only_looked = true};
 }
 
+template <class T>
 Reply post_send_request(Activation& caller) {
   const auto wr = guest_struct<doca_dpa_dev_verbs_send_wr>(caller, caller.argument(1));
   std::optional<nic::SendRequest> request = request_of(wr);
@@ -102,15 +103,21 @@ Reply post_send_request(Activation& caller) {
   const std::optional sges = read_sges(caller, wr.sg_list, wr.sg_num_sge, nic::max_sges, buffer);
   if (!sges) return refuse_post(caller, "its list is too long");
   request->sges = *sges;
-  return post_to_send_ring(caller, *request, nic::blocks_for(*request));
+  [[maybe_unused]] nic::EthernetSegment offloads;
+  if constexpr (std::is_same_v<T, VerbsEthSq>) {
+    if (request->opcode != nic::WqeOpcode::send)
+      return refuse_post(caller, "an Ethernet queue has only the opcode SEND");
+    request->ethernet = &(offloads = resource<T>(caller)->offloads);
+  }
+  return post_to_send_ring<T>(caller, *request, nic::blocks_for(*request));
 }
 
 Reply post_send_entry(Activation& caller) {
   const auto control = guest_struct<nic::ControlSegment>(caller, caller.argument(1));
   const u32 size = (control.qp_and_segments & nic::max_segments) * nic::segment_size;
   if (size == 0) return refuse_post(caller, "the entry's control segment counts no segments");
-  return post_to_send_ring(caller, guest_bytes(caller, caller.argument(1), size),
-                           align_up(size, nic::block_size) / nic::block_size);
+  return post_to_send_ring<VerbsQp>(caller, guest_bytes(caller, caller.argument(1), size),
+                                    align_up(size, nic::block_size) / nic::block_size);
 }
 
 u64 offset_in(const ReceiveRing& ring, u32 index) {
@@ -169,15 +176,17 @@ Reply post_receive_entry(Activation& caller) {
   });
 }
 
+template <class T>
 Reply repost_receive_entries(Activation& caller) {
   const u64 count = caller.argument(1);
-  return post_to_receive_ring<VerbsQp>(caller, count, [&](ReceiveRing& ring, int /*first*/) {
+  return post_to_receive_ring<T>(caller, count, [&](ReceiveRing& ring, int /*first*/) {
     return Reply{.value = ring.skip(count)};
   });
 }
 
+template <class T>
 Reply commit_sends(Activation& caller) {
-  const Locked<VerbsQp> qp(caller);
+  const Locked<T> qp(caller);
   if (std::optional<SendRing>& ring = qp->sends; ring && !ring->ring()) {
     throw DeviceError({Rule::stale_handle,
                        "sends are committed on a QP that is in the reset state",
@@ -191,7 +200,7 @@ template <class T>
 Reply commit_receives(Activation& caller) {
   const Locked<T> queues(caller);
   if (std::optional<ReceiveRing>& ring = queues->receives) commit_ring(caller, *ring);
-  if constexpr (std::is_same_v<T, VerbsQp>) queues->qp->receives_posted();
+  if constexpr (std::is_base_of_v<VerbsQp, T>) queues->qp->receives_posted();
   return {};
 }
 
@@ -204,16 +213,18 @@ Reply describe_receive_ring(const Activation& caller, const VerbsQueues& queues,
   return {};
 }
 
-Reply describe_qp_rings(Activation& caller) {
-  const std::shared_ptr qp = resource<VerbsQp>(caller);
+template <class T>
+Reply describe_send_ring(Activation& caller) {
+  const auto qp = resource<T>(caller);
   const std::optional<SendRing>& ring = qp->sends;
   store_result<u64>(caller, caller.argument(1), ring ? ring->place().address : 0);
   store_result<u32>(caller, caller.argument(2), ring ? ring->size() : 0);
-  return describe_receive_ring(caller, *qp, 3);
+  return std::is_same_v<T, VerbsQp> ? describe_receive_ring(caller, *qp, 3) : Reply{};
 }
 
-Reply describe_srq_ring(Activation& caller) {
-  return describe_receive_ring(caller, *resource<VerbsSrq>(caller), 1);
+template <class T>
+Reply describe_only_ring(Activation& caller) {
+  return describe_receive_ring(caller, *resource<T>(caller), 1);
 }
 
 template <class T>
@@ -221,12 +232,14 @@ Reply record_address(Activation& caller) {
   return {.value = resource<T>(caller)->record.address, .only_looked = true};
 }
 
+template <class T>
 Reply qp_number(Activation& caller) {
-  return {.value = resource<VerbsQp>(caller)->qp->number(), .only_looked = true};
+  return {.value = resource<T>(caller)->qp->number(), .only_looked = true};
 }
 
+template <class T>
 Reply qp_user_index(Activation& caller) {
-  return {.value = resource<VerbsQp>(caller)->user_index, .only_looked = true};
+  return {.value = resource<T>(caller)->user_index, .only_looked = true};
 }
 
 }  // namespace
@@ -234,22 +247,36 @@ Reply qp_user_index(Activation& caller) {
 // A lightweight commit differs from a full one only in its CallEffect: it writes nothing back.
 ServiceTable verbs_services() {
   return {
+      {"doca_dpa_dev_verbs_eth_rq_commit_recv", commit_receives<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_get_dbr_addr", record_address<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_get_rqn", qp_number<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_get_user_index", qp_user_index<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_get_wq", describe_only_ring<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_lw_commit_recv", commit_receives<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_post_recv_raw_ack", repost_receive_entries<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_rq_post_recv_wr", post_receive_request<VerbsEthRq>},
+      {"doca_dpa_dev_verbs_eth_sq_commit_send", commit_sends<VerbsEthSq>},
+      {"doca_dpa_dev_verbs_eth_sq_get_sqn", qp_number<VerbsEthSq>},
+      {"doca_dpa_dev_verbs_eth_sq_get_user_index", qp_user_index<VerbsEthSq>},
+      {"doca_dpa_dev_verbs_eth_sq_get_wq", describe_send_ring<VerbsEthSq>},
+      {"doca_dpa_dev_verbs_eth_sq_lw_commit_send", commit_sends<VerbsEthSq>},
+      {"doca_dpa_dev_verbs_eth_sq_post_send_wr", post_send_request<VerbsEthSq>},
       {"doca_dpa_dev_verbs_qp_commit_recv", commit_receives<VerbsQp>},
-      {"doca_dpa_dev_verbs_qp_commit_send", commit_sends},
+      {"doca_dpa_dev_verbs_qp_commit_send", commit_sends<VerbsQp>},
       {"doca_dpa_dev_verbs_qp_get_dbr_addr", record_address<VerbsQp>},
-      {"doca_dpa_dev_verbs_qp_get_qpn", qp_number},
-      {"doca_dpa_dev_verbs_qp_get_user_index", qp_user_index},
-      {"doca_dpa_dev_verbs_qp_get_wq", describe_qp_rings},
+      {"doca_dpa_dev_verbs_qp_get_qpn", qp_number<VerbsQp>},
+      {"doca_dpa_dev_verbs_qp_get_user_index", qp_user_index<VerbsQp>},
+      {"doca_dpa_dev_verbs_qp_get_wq", describe_send_ring<VerbsQp>},
       {"doca_dpa_dev_verbs_qp_lw_commit_recv", commit_receives<VerbsQp>},
-      {"doca_dpa_dev_verbs_qp_lw_commit_send", commit_sends},
-      {"doca_dpa_dev_verbs_qp_post_recv_raw_ack", repost_receive_entries},
+      {"doca_dpa_dev_verbs_qp_lw_commit_send", commit_sends<VerbsQp>},
+      {"doca_dpa_dev_verbs_qp_post_recv_raw_ack", repost_receive_entries<VerbsQp>},
       {"doca_dpa_dev_verbs_qp_post_recv_raw_wqe", post_receive_entry<VerbsQp>},
       {"doca_dpa_dev_verbs_qp_post_recv_wr", post_receive_request<VerbsQp>},
       {"doca_dpa_dev_verbs_qp_post_send_raw_wqe", post_send_entry},
-      {"doca_dpa_dev_verbs_qp_post_send_wr", post_send_request},
+      {"doca_dpa_dev_verbs_qp_post_send_wr", post_send_request<VerbsQp>},
       {"doca_dpa_dev_verbs_srq_commit_recv", commit_receives<VerbsSrq>},
       {"doca_dpa_dev_verbs_srq_get_dbr_addr", record_address<VerbsSrq>},
-      {"doca_dpa_dev_verbs_srq_get_wq", describe_srq_ring},
+      {"doca_dpa_dev_verbs_srq_get_wq", describe_only_ring<VerbsSrq>},
       {"doca_dpa_dev_verbs_srq_lw_commit_recv", commit_receives<VerbsSrq>},
       {"doca_dpa_dev_verbs_srq_post_recv_raw_wqe", post_receive_entry<VerbsSrq>},
       {"doca_dpa_dev_verbs_srq_post_recv_wr", post_receive_request<VerbsSrq>},
