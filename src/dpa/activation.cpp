@@ -258,6 +258,7 @@ std::string Activation::name() const {
     case Role::rpc:
       return "RPC " + job_.function->name;
     case Role::launched:
+      if (job_.context) return "task " + job_.function->name;
       return fmt::format("rank {} of kernel {}", job_.rank, job_.function->name);
     case Role::thread:
       break;

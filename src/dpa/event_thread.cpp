@@ -10,8 +10,9 @@ void EventThread::start(Job job, std::optional<card::EuSet> affinity) {
   last_ending_.reset();
 }
 
-void EventThread::enable() {
+void EventThread::enable(std::optional<u64> argument) {
   Lock lock(mutex_);
+  job_.argument = argument.value_or(job_.argument);
   enabled_ = true;
   activate_if_due(std::move(lock));
 }
@@ -82,9 +83,8 @@ void EventThread::on_end(Ending ending, u64 last_call, std::optional<u32> eu) {
   if (ending == Ending::returned) {
     process_->machine().environment.log.write(
         LogLevel::warning,
-        "thread kernel {} returned, which finishes its thread; to run again it must call "
-        "doca_dpa_dev_thread_reschedule",
-        job_.function->name);
+        "thread kernel {} returned, which finishes its thread; to run again it must call {}",
+        job_.function->name, process_->words().reschedule);
   }
   last_ending_ = ending;
   last_call_ = last_call;

@@ -15,7 +15,6 @@ struct WakeSource {
   bool is_receive;  ///< Its oldest unread entry tells of something that came in.
   HostCall made;
   const char* arm_call;
-  const char* run_call = "doca_dpa_thread_run";
 };
 
 /// A thread that sleeps until an event, and then runs its kernel from the entry. It never overlaps
@@ -27,8 +26,8 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
 
   /// With `affinity`, each activation waits for one of those EUs and holds it to its end.
   void start(Job job, std::optional<card::EuSet> affinity);
-  /// Lets events activate it.
-  void enable();
+  /// Lets events activate it. An `argument` replaces the job's.
+  void enable(std::optional<u64> argument = {});
   /// `source` is the subject of a WakeSource, if that is what wakes it.
   void notify(const void* source = nullptr);
   /// Says that not only queues can wake it.

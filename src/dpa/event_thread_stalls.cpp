@@ -31,10 +31,11 @@ void EventThread::look(Survey& survey) {
   if (is_out_of_service() || !activation_.expired()) return;
   if (busy_ && affinity_) check_for_starving(survey, *affinity_);
   if (!enabled_ && pending_ && notifiable_ && survey.persists(this, Rule::lost_wakeup, 0)) {
-    survey.raise(about_thread({Rule::lost_wakeup,
-                               name() + " was notified, but was never run",
-                               {},
-                               "run the thread from the host, with doca_dpa_thread_run"}));
+    survey.raise(about_thread(
+        {Rule::lost_wakeup,
+         name() + " was notified, but was never run",
+         {},
+         fmt::format("run the thread from the host, with {}", process_->words().run)}));
   }
   if (!survey.draws()) return;
   const std::string state = busy_ && affinity_ ? "waits for EU " + card::to_string(*affinity_)
@@ -60,7 +61,7 @@ void EventThread::look_at_source(Survey& survey, const WakeSource& source) {
   const bool all_waits = survey.before.host_waits && !survey.before.device_works;
   if (!enabled_) {
     state = "was never run";
-    advice = fmt::format("run the thread from the host, with {}", source.run_call);
+    advice = fmt::format("run the thread from the host, with {}", process_->words().run);
   } else if (finished_) {
     // Correct programs finish with completions left over, but then nobody waits for those.
     if (!all_waits && last_ending_ != Ending::returned) return;

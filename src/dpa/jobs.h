@@ -3,11 +3,13 @@
 
 #include "dpa/activation.h"
 #include "dpa/app.h"
+#include "dpa/arguments.h"
 
 namespace softdpa::dpa {
 
-/// Fails as App::find does. Without `arguments`, the function will get Job::argument.
-Job make_job(const App& app, const Process& process, Role role, Stub function, va_list* arguments);
+/// Fails as App::find and check_trailer do. Without `arguments`, the function will get
+/// Job::argument.
+Job make_job(const App& app, const Process& process, Role role, Stub function, Arguments arguments);
 
 /// The EUs of an affinity to one EU or to a group. Fails with driver if the card has no such thing.
 card::EuSet eus_of(const card::Card& card, u32 id, bool is_group);

@@ -37,7 +37,7 @@ nic::Refusal MappedMemory::read(MappedAddress from, std::span<u8> to) {
   if (const std::shared_ptr<FarMemory> memory = far(from.key))
     return memory->read(from.address, to) ? nullptr : exporter_refused;
   const nic::Sge piece{from.address, static_cast<u32>(to.size()), from.key};
-  return nic::Nic::Lock(machine_.nic())->keys.gather(nic::KeyTable::any_domain, {&piece, 1}, 0, to);
+  return nic::Nic::Lock(machine_.nic())->keys.gather(from.domain, {&piece, 1}, 0, to);
 }
 
 nic::Refusal MappedMemory::write(MappedAddress to, std::span<const u8> from) {
@@ -45,7 +45,7 @@ nic::Refusal MappedMemory::write(MappedAddress to, std::span<const u8> from) {
     return memory->write(to.address, from) ? nullptr : exporter_refused;
   const nic::Sge piece{to.address, static_cast<u32>(from.size()), to.key};
   const nic::Nic::Lock core(machine_.nic());
-  const nic::Refusal refusal = core->keys.scatter(nic::KeyTable::any_domain, {&piece, 1}, 0, from);
+  const nic::Refusal refusal = core->keys.scatter(to.domain, {&piece, 1}, 0, from);
   core.settle();
   return refusal;
 }

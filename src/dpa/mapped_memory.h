@@ -19,6 +19,7 @@ struct Machine;
 struct MappedAddress {
   u32 key = 0;
   u64 address = 0;
+  u32 domain = nic::KeyTable::any_domain;  ///< A Flex IO window has one.
 };
 
 struct Copy {

@@ -132,7 +132,7 @@ WindowCache::LineBytes WindowCache::fetch(const Line& line) const {
   const u64 end = std::min(start + line_size, window.end());
   LineBytes bytes{};
   if (const nic::Refusal refusal = owner_.process().machine().mapped.read(
-          {window.key, first}, std::span(bytes).subspan(first - start, end - first)))
+          {window.key, first, window.domain}, std::span(bytes).subspan(first - start, end - first)))
     refuse("read", window, refusal);
   return bytes;
 }
@@ -152,7 +152,8 @@ void WindowCache::write_back(Line& line) const {
     const int offset = std::countr_zero(line.dirty);
     const int size = std::countr_one(line.dirty >> offset);
     line.dirty &= ~byte_mask(offset, size);
-    const MappedAddress to{line.window.key, line.pointer - line.window.bias + offset};
+    const MappedAddress to{line.window.key, line.pointer - line.window.bias + offset,
+                           line.window.domain};
     if (const nic::Refusal refusal = owner_.process().machine().mapped.write(
             to, std::span(line.bytes).subspan(offset, size)))
       refuse("write back", line.window, refusal);

@@ -17,7 +17,7 @@ bool is_window_access(const engine::Fault& fault) {
   return fault.kind == engine::FaultKind::access && window_slot(fault.address) < max_windows;
 }
 
-Window WindowTable::open(u32 key, const Mapping& mapping) {
+Window WindowTable::open(u32 key, const Mapping& mapping, u32 domain) {
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = slot_of_key_.try_emplace(key, opened_ % max_windows);
   const size_t slot = entry->second;
@@ -27,7 +27,7 @@ Window WindowTable::open(u32 key, const Mapping& mapping) {
     slot_of_key_.erase(windows_[slot].key);
   }
   const u64 middle = first_window + slot * window_span + window_span / 2;
-  return windows_[slot] = {mapping, key, middle - align_down(mapping.address, GiB)};
+  return windows_[slot] = {mapping, key, middle - align_down(mapping.address, GiB), domain};
 }
 
 std::optional<Window> WindowTable::find(u64 pointer) const {

@@ -16,12 +16,13 @@ bool is_window_access(const engine::Fault& fault);
 struct Window : Mapping {
   u32 key = 0;
   u64 bias = 0;  ///< From an address of the mmap to the pointer.
+  u32 domain = nic::KeyTable::any_domain;
 };
 
 /// The windows of one DPA process. Safe from any thread.
 class WindowTable : Pinned {
  public:
-  Window open(u32 key, const Mapping& mapping);
+  Window open(u32 key, const Mapping& mapping, u32 domain = nic::KeyTable::any_domain);
   /// The window that a pointer was derived from.
   std::optional<Window> find(u64 pointer) const;
 

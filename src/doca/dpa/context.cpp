@@ -1,5 +1,7 @@
 #include "doca/dpa/context.h"
 
+#include "dpa/jobs.h"
+
 namespace softdpa::doca {
 namespace {
 
@@ -27,16 +29,8 @@ const std::shared_ptr<dpa::Process>& DpaCore::running() const {
 }
 
 dpa::Job DpaCore::job_for(dpa::Role role, dpa::Stub function, dpa::Arguments arguments) const {
-  const dpa::Program& program = running()->program();
-  const size_t index = app->find(
-      function, role == dpa::Role::rpc ? isa::FunctionKind::rpc : isa::FunctionKind::global,
-      machine.environment.findings);
-  dpa::Job job{.role = role, .function = &program.function(index), .origin = current_host_call()};
-  if (arguments.list != nullptr)
-    job.arguments = std::make_shared<std::vector<u8>>(app->pack(index, arguments.list));
-  if (arguments.has_trailer)
-    dpa::check_trailer(arguments.list, app->image().functions[index], machine.environment.findings);
-  return job;
+  const dpa::Process& started_process = *running();
+  return dpa::make_job(*app, started_process, role, function, arguments);
 }
 
 DeviceHandle::~DeviceHandle() {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "dpa/jobs.h"
+
 namespace softdpa::doca {
 
 u32 Affinity::get() const {
@@ -76,17 +78,7 @@ std::optional<card::EuSet> DpaThread::allowed_eus() const {
            is_group ? "group " : "", id);
     }
   }
-  const card::ExecutionUnits& eus = core()->machine.card.eus();
-  if (is_group) {
-    const card::EuGroup* group = eus.find_group(id);
-    if (group == nullptr)
-      fail(Status::driver, "there is no EU group {}; the eu_groups setting makes them", id);
-    return group->eus;
-  }
-  if (!eus.is_usable(id))
-    fail(Status::driver, "EU {} cannot be used; the card offers {}", id,
-         card::to_string(eus.usable()));
-  return card::EuSet().set(id);
+  return dpa::eus_of(core()->machine.card, id, is_group);
 }
 
 void DpaThread::start() {

@@ -19,16 +19,22 @@ class RingCq final : nic::CompletionSink, Pinned {
   const card::Function& function() const { return function_; }
   u32 number() const { return queue_.number(); }
   nic::CompletionQueue& nic_queue() { return queue_; }
-  void arm(u32 consumer) { queue_.arm(consumer); }
+  void arm(u32 consumer);
 
  private:
-  void wake() override { thread_->notify(); }
+  void wake() override { thread_->notify(this); }
   nic::CqConfig with_sink(nic::CqConfig config);
+  void look(Survey& survey);
 
+  const Process& process_;
+  const nic::CqConfig config_;
+  const HostCall made_ = current_host_call();
   const card::Function& function_;
   const std::shared_ptr<EventThread> thread_;
   nic::CompletionQueue queue_;
+  std::atomic<u32> armed_at_ = 0;
   NumberTable<RingCq*>::Entry entry_;
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 /// An RDMA queue pair, or an Ethernet queue, which has only one of the two rings. Safe from any

@@ -38,7 +38,7 @@ Reply choose_window_key(Activation& caller) {
 }
 
 /// Throws a DeviceError unless the choice leads to registered memory.
-Mapping region_behind(const Activation& caller, const ThreadContext::WindowChoice& choice) {
+Window region_behind(const Activation& caller, const ThreadContext::WindowChoice& choice) {
   const auto refusal = [&](const char* why, const char* advice) {
     return DeviceError(
         {Rule::window_range, fmt::format("{} uses a window {}", caller.name(), why), {}, advice});
@@ -60,14 +60,14 @@ Mapping region_behind(const Activation& caller, const ThreadContext::WindowChoic
     throw refusal("with a key of another protection domain",
                   "register the memory in the domain that was given to flexio_window_create");
   }
-  return *mapping;
+  return {*mapping, choice.key, 0, *domain};
 }
 
 Reply acquire_pointer(Activation& caller) {
   const ThreadContext::WindowChoice* const choice = chosen_entity(caller);
   if (choice == nullptr) return window_call_failed;
-  const Window window =
-      caller.process().windows().open(choice->key, region_behind(caller, *choice));
+  const Window region = region_behind(caller, *choice);
+  const Window window = caller.process().windows().open(region.key, region, region.domain);
   store_result(caller, caller.argument(2), caller.argument(1) + window.bias);
   return {.only_looked = true};
 }
@@ -75,10 +75,10 @@ Reply acquire_pointer(Activation& caller) {
 Reply copy_through_window(Activation& caller) {
   const ThreadContext::WindowChoice* const choice = chosen_entity(caller);
   if (choice == nullptr) return window_call_failed;
-  const MappedAddress host{choice->key, caller.argument(1)};
   const auto size = static_cast<u32>(caller.argument(3));
   const bool to_host = caller.argument(4) != 0;
-  const Mapping region = region_behind(caller, *choice);
+  const Window region = region_behind(caller, *choice);
+  const MappedAddress host{region.key, caller.argument(1), region.domain};
   if (size == 0) return {.only_looked = true};
 
   const engine::Access access = to_host ? engine::Access::read : engine::Access::write;
