@@ -40,4 +40,12 @@ struct softdpa_app {
   const struct softdpa_app_function* functions; /* In the order of the image's functions. */
 };
 
+/* In libflexio, which finds apps by name. If that is linked, each app calls this as it is loaded,
+ * and again as it is unloaded. */
+#ifdef __cplusplus
+extern "C"
+#endif
+    void
+    softdpa_app_announce(struct softdpa_app* app, int loaded);
+
 #endif /* SOFTDPA_APP_H_ */

@@ -137,6 +137,14 @@ static struct softdpa_app _dpacc_app = {{
 
 __attribute__((visibility("default"))) extern void* _dpacc_app_pointer __asm__({2});
 void* _dpacc_app_pointer = &_dpacc_app;
+
+#pragma weak softdpa_app_announce
+__attribute__((constructor(101))) static void _dpacc_load(void) {{
+  if (softdpa_app_announce) softdpa_app_announce(&_dpacc_app, 1);
+}}
+__attribute__((destructor(101))) static void _dpacc_unload(void) {{
+  if (softdpa_app_announce) softdpa_app_announce(&_dpacc_app, 0);
+}}
 )",
                      table, entries.size(), c_literal(app_name));
 }

@@ -1,26 +1,15 @@
-#include <libflexio/flexio.h>
-
 #include <memory>
 
 #include "card/resources.h"
-#include "runtime/doca_guard.h"
+#include "objects.h"
 #include "runtime/flexio.h"
 
 using namespace softdpa;
+using namespace softdpa::flex;
 
 struct flexio_resource : Handle<flexio_resource> {
   card::Resources ids;
 };
-
-namespace {
-
-template <class Body>
-flexio_status flexio_guarded(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
-  const Status status = runtime::guard(std::forward<Body>(body), call);
-  return status == Status::ok ? FLEXIO_STATUS_SUCCESS : FLEXIO_STATUS_FAILED;
-}
-
-}  // namespace
 
 flexio_status flexio_version_set(uint64_t version) {
   return flexio_guarded([&] { runtime::set_flexio_version(version, FLEXIO_CURRENT_VERSION); });
