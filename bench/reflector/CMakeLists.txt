@@ -1,0 +1,3 @@
+softdpa_add_dpa_program(reflector_bench_app APP_NAME reflector_app SOURCES device.c)
+softdpa_add_benchmark(reflector host.c)
+target_link_libraries(reflector_bench PRIVATE reflector_bench_app flexio mlx5 ibverbs)
