@@ -10,6 +10,17 @@
 namespace softdpa::fabric {
 namespace {
 
+/// Besides the library's own.
+bool has_globals(const std::optional<Algorithm::Program>& program) {
+  if (!program) return false;
+  const isa::DeviceElf elf(program->image.elfs.at(0));
+  u64 writable = 0;
+  for (const isa::Segment& segment : elf.segments())
+    writable += segment.writable ? segment.size : 0;
+  const isa::Symbol* const state = elf.find_symbol("softdpa_pcc_state");
+  return writable > (state != nullptr ? state->size : 0);
+}
+
 void deliver_mail(pcc::Guest& guest, const Algorithm::Program& program) {
   if (program.mail.empty()) return;
   const u32 status = guest.mail(program.mail, program.mail.size(), 4 * KiB).status;
@@ -80,6 +91,13 @@ struct Programs::Card final : Clock {
     return Nanoseconds(owner.network_.clock_ns(owner.calendar_.now()));
   }
 
+  /// A machine spreads the heaps of its programs apart, which for a thousand of them would take
+  /// more mappings than the kernel allows. These are on cards of their own, so each is the first.
+  dpa::Machine& for_new_program() {
+    machine.next_process = 0;
+    return machine;
+  }
+
   Programs& owner;
   Log log;
   const Environment environment;
@@ -128,6 +146,8 @@ Programs::Programs(const Scenario& scenario, const Algorithm& algorithm, const A
       calendar_(calendar),
       network_(network),
       probe_format_(scenario.nic.probe.value_or(algorithm.probe)),
+      shared_(scenario.nic.shared_program.value_or(!has_globals(algorithm.reaction) &&
+                                                   !has_globals(algorithm.notification))),
       card_(std::make_unique<Card>(*this)),
       by_link_(scenario.topology.links.size()) {
   if (!algorithm.reaction) return;
@@ -148,7 +168,7 @@ Programs::Nic& Programs::nic(u32 link) {
   if (by_link_[link] == nullptr) [[unlikely]] {
     const std::vector<Topology::Link>& links = scenario_.topology.links;
     auto found = std::ranges::find_if(nics_, [&](const auto& other) {
-      return scenario_.nic.shared_program && links[other->link].rate == links[link].rate;
+      return shared_ && links[other->link].rate == links[link].rate;
     });
     if (found == nics_.end()) found = nics_.insert(found, std::make_unique<Nic>(*this, link));
     by_link_[link] = found->get();
@@ -159,7 +179,7 @@ Programs::Nic& Programs::nic(u32 link) {
 
 [[gnu::noinline]] void Programs::load_reaction_point(Nic& nic) {
   pcc::ReactionPoint& program =
-      nic.reaction.emplace(card_->machine, algorithm_.reaction->image, nic,
+      nic.reaction.emplace(card_->for_new_program(), algorithm_.reaction->image, nic,
                            pcc::ReactionOptions{.custom_header_words = pcc::max_header_words});
   const std::optional<Value>& chosen = scenario_.nic.slot;
   slot_ = chosen ? chosen->count(0, pcc::slot_count - 1) : program.slots().first_enabled(0);
@@ -195,7 +215,7 @@ std::optional<pcc::Response> Programs::answer(u32 link, const pcc::Probe& probe)
   }
   Nic& own = nic(link);
   if (!own.notification) {
-    own.notification.emplace(card_->machine, algorithm_.notification->image, own);
+    own.notification.emplace(card_->for_new_program(), algorithm_.notification->image, own);
     deliver_mail(*own.notification, *algorithm_.notification);
   }
   const std::optional<pcc::Response> response = own.notification->answer(probe);

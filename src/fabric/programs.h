@@ -5,8 +5,9 @@
 
 namespace softdpa::fabric {
 
-/// Runs the algorithm's programs: an instance on each NIC, loaded when it is first needed. A NIC is
-/// named by its link to the network.
+/// Runs the algorithm's programs: an instance on each NIC, loaded when it is first needed. NICs of
+/// one speed share an instance if the programs have no global variables, which is several times
+/// faster in a large fabric. A NIC is named by its link to the network.
 class Programs : Pinned {
  public:
   Programs(const Scenario& scenario, const Algorithm& algorithm, const Audience& audience,
@@ -37,6 +38,7 @@ class Programs : Pinned {
   const Calendar& calendar_;
   Network& network_;
   const pcc::ProbeFormat probe_format_;
+  const bool shared_;
   std::unique_ptr<Card> card_;
   std::vector<std::unique_ptr<Nic>> nics_;
   std::vector<Nic*> by_link_;

@@ -56,7 +56,7 @@ Recorder::Recorder(const Scenario& scenario, Network& network, const Hosts& host
   std::iota(followed_.begin(), followed_.end(), 0);
   std::ranges::stable_sort(followed_, std::greater(),
                            [&](u32 id) { return scenario.flows[id].bytes; });
-  followed_.resize(std::min(followed_.size(), max_followed_flows));
+  if (followed_.size() > max_followed_flows) followed_.resize(max_followed_flows / 2);
   std::ranges::sort(followed_);
 }
 

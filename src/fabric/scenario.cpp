@@ -59,7 +59,7 @@ NicOptions read_nic(const Value& section, bool lossless) {
     slot->count(0, pcc::slot_count - 1);
     options.slot = *slot;
   }
-  options.shared_program = section.get("shared_program", "off").flag();
+  if (const Value* shared = section.find("shared_program")) options.shared_program = shared->flag();
   return options;
 }
 

@@ -30,7 +30,7 @@ struct NicOptions {
   Picoseconds clock_start = 0;
   std::optional<pcc::ProbeFormat> probe;
   std::optional<Value> slot;
-  bool shared_program = false;
+  std::optional<bool> shared_program;  ///< By default, if it has no global variables.
 };
 
 struct Scenario {

@@ -5,7 +5,9 @@
  * byte counter move the rate back to where it was cut, and then beyond. PCC has no timers, so each
  * event first catches up on the periods that have passed.
  *
- * The defaults are the paper's, with its steps at 40 Gb/s as shares of the port's speed.
+ * The defaults are the paper's, with its steps at 40 Gb/s as shares of the port's speed. The
+ * exception is CLAMP_TARGET: by the paper's rule, each CNP that a draining queue still causes
+ * lowers the target too, and the link then idles for milliseconds.
  */
 #ifndef SAMPLES_PCC_DCQCN_H_
 #define SAMPLES_PCC_DCQCN_H_
@@ -33,7 +35,7 @@ static const struct parameter dcqcn_parameters[] = {
     {"AI, additive increase, of 2^20", RATE(0.001), 0, LINE_RATE},
     {"HAI, hyper increase, of 2^20", RATE(0.01), 0, LINE_RATE},
     {"MIN_RATE, lowest rate, of 2^20", RATE(0.001), 1, LINE_RATE},
-    {"CLAMP_TARGET, 1 if every cut lowers the target, 0 if only the first of a run", 1, 0, 1},
+    {"CLAMP_TARGET, 1 if every cut lowers the target, 0 if only the first of a run", 0, 0, 1},
 };
 
 enum { DCQCN_CUTS, DCQCN_RECOVERIES, DCQCN_INCREASES, DCQCN_HYPER_INCREASES };

@@ -15,7 +15,7 @@ static const struct parameter hpcc_parameters[] = {
     {"ETA, target load, of 65536", FACTOR(0.95), FACTOR(0.1), ONE},
     {"BASE_RTT, ns of a round trip with no queues (T)", 13000, 100, 1000000000},
     {"GAIN, part of each step that is taken, of 65536", FACTOR(0.5), 1, ONE},
-    {"AI, additive increase, of 2^20", RATE(0.001), 0, LINE_RATE},
+    {"AI, additive increase, of 2^20", RATE(0.002), 0, LINE_RATE},
     {"MAX_STAGE, additive increases before a multiplicative one", 0, 0, 1000},
     {"MIN_RATE, lowest rate, of 2^20", RATE(0.001), 1, LINE_RATE},
 };
@@ -41,6 +41,7 @@ static const struct algorithm hpcc = {
 struct flow {
   uint32_t rate; /* 0 for a new flow. */
   uint32_t stage;
+  uint32_t last_rtt;
   struct probing probing;
 };
 
@@ -48,9 +49,9 @@ static int64_t after_sample(struct flow* flow, doca_pcc_dev_event_t* event,
                             const uint32_t* parameters, uint32_t* counters) {
   struct load link;
   memcpy(&link, doca_pcc_dev_get_rtt_raw_data(event), sizeof link);
-  const int64_t rtt = elapsed(link.sent_ns, doca_pcc_dev_get_timestamp(event));
-  const int64_t period = clamp(rtt, parameters[BASE_RTT], UINT32_MAX);
-  const int64_t load = clamp(link.usage + (int64_t)link.queue_ns * ONE / period, ONE / 4, 8 * ONE);
+  flow->last_rtt = elapsed(link.sent_ns, doca_pcc_dev_get_timestamp(event));
+  const int64_t queue = (int64_t)link.queue_ns * ONE / parameters[BASE_RTT];
+  const int64_t load = clamp(link.usage + queue, ONE / 4, 8 * ONE);
 
   const int overloaded = load >= parameters[ETA];
   if (!overloaded && flow->stage < parameters[MAX_STAGE]) {
@@ -71,8 +72,9 @@ static void react(struct flow* flow, doca_pcc_dev_event_t* event, const uint32_t
     const int64_t rate = after_sample(flow, event, parameters, counters);
     flow->rate = clamp(rate, parameters[MIN_RATE], LINE_RATE);
   }
-  results->rate = flow->rate;
   results->rtt_req = keep_probing(&flow->probing, event, parameters[BASE_RTT]);
+  results->rate =
+      held_back(flow->rate, &flow->probing, event, parameters[BASE_RTT], flow->last_rtt);
 }
 
 #define ALGORITHM hpcc

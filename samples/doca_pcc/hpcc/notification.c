@@ -9,10 +9,12 @@
 
 #define ONE 65536
 /* A link's usage is measured over at least this, and is unknown after a gap of the next. */
-#define WINDOW_NS 8000
+#define WINDOW_NS 10000
 #define STALE_NS 10000000
 /* In comparing links, a queue that takes this long counts as much as full usage. */
 #define HORIZON_NS 16000
+/* One packet is no backlog. Slow flows meet one more often than fast ones, and would stay slow. */
+#define PACKET_BYTES 4608
 
 /* Offsets in a frame, and in a switch's record. */
 enum { IP_PROTOCOL = 23, IFA_PROTOCOL = 253, UDP_BYTES = 8, IFA_BYTES = 4, RECORD_BYTES = 32 };
@@ -57,7 +59,8 @@ static struct load load_of(const uint8_t* record, uint32_t own_gbps) {
     const uint64_t bits = (uint64_t)(sent - link->sent_bytes) * 8;
     *link = (struct link){key, now, sent, bits * ONE / span / gbps};
   }
-  return (struct load){.usage = link->usage, .queue_ns = depth * 8 / gbps};
+  const uint64_t backlog = depth > PACKET_BYTES ? depth - PACKET_BYTES : 0;
+  return (struct load){.usage = link->usage, .queue_ns = backlog * 8 / gbps};
 }
 
 static uint64_t weight(struct load load) {

@@ -25,7 +25,7 @@ static const struct parameter rtt_parameters[] = {
     {"TARGET_RTT, ns; above the RTT of the longest idle path", 20000, 100, 1000000000},
     {"LEVEL_GAIN, weight of the distance from the target, of 65536", FACTOR(0.12), 0, ONE},
     {"SLOPE_GAIN, weight of the RTT's slope, of 65536", FACTOR(0.4), 0, ONE},
-    {"MAX_DEC, largest cut, of 65536", FACTOR(0.6), 0, ONE},
+    {"MAX_DEC, largest cut, of 65536", FACTOR(0.5), 0, ONE},
     {"MAX_INC, largest multiplicative increase, of 65536", FACTOR(0.1), 0, ONE},
     {"AI, additive increase, of 2^20", RATE(0.002), 0, LINE_RATE},
     {"HAI, hyper increase, of 2^20", RATE(0.01), 0, LINE_RATE},
@@ -98,8 +98,10 @@ static void react(struct flow* flow, doca_pcc_dev_event_t* event, const uint32_t
     flow->calm_since = doca_pcc_dev_get_timestamp(event);
     count(counters, NACKS);
   }
-  results->rate = flow->rate = clamp(rate, parameters[MIN_RATE], LINE_RATE);
+  flow->rate = clamp(rate, parameters[MIN_RATE], LINE_RATE);
   results->rtt_req = keep_probing(&flow->probing, event, parameters[PROBE_INTERVAL]);
+  results->rate =
+      held_back(flow->rate, &flow->probing, event, parameters[TARGET_RTT], flow->last_rtt);
 }
 
 #define ALGORITHM rtt_algorithm

@@ -140,7 +140,7 @@ function slowdowns() {
   for (const [key, title] of [["p50", "Median"], ["p99", "99th percentile"]]) {
     const datasets = runs.map((run) => ({label: run.algorithm, pointRadius: 3,
       data: run.slowdown_by_size.map((bin) => ({x: bin.size_bytes, y: bin[key]}))}));
-    lines(cards, title, datasets, axis("bytes", {type: "logarithmic"}),
+    lines(cards, title, datasets, axis("bytes", {type: "logarithmic", ticks: {maxRotation: 0}}),
           axis("slowdown", {type: "logarithmic", min: 1}));
   }
 }
@@ -200,7 +200,8 @@ overlay(signals, "ECN marks", "packets", "marks");
 overlay(signals, "PFC pauses", "frames", "pause_frames");
 overlay(signals, "Drops", "packets", "drops");
 slowdowns();
-const which = runs[0].flow_count > 16 ? " For the 16 largest flows." : "";
+const followed = runs[0].series.filter((series) => series.quantity === "rate_gbps").length;
+const which = followed < runs[0].flow_count ? ` For ${followed} of the largest flows.` : "";
 sideBySide("Rates", `What the algorithm allows each flow.${which}`, "Gb/s", "rate_gbps");
 sideBySide("Goodput", `What each flow's receiver accepts.${which}`, "Gb/s", "goodput_gbps");
 sideBySide("Queues", "The switch ports with the longest queues.", "KiB", "queue_bytes", 1 / 1024);
