@@ -9,13 +9,17 @@ namespace {
 /// it weighs less than its size.
 constexpr u64 quarantine_limit = 64 * MiB;
 
-/// Stacks lie before all else, so that no overflow of a block can land in one.
-constexpr u64 stack_zone = 64 * MiB;
+/// Stacks lie before all else, so that no overflow of a block can land in one. A heap smaller than
+/// the settings allow is one of the simulator's thousands, which must be compact: a large gap takes
+/// many of the kernel's mappings to forbid.
+u64 stack_zone(u64 capacity) {
+  return capacity < MiB ? capacity : 64 * MiB;
+}
 
 /// Successive processes start their blocks at different addresses, so that an address of one is
 /// seldom valid in another.
-isa::AddressRange zone_after_stacks(const engine::Memory& memory, u64 serial) {
-  const u64 start = memory.heap_start() + stack_zone + serial % 8 * 32 * MiB;
+isa::AddressRange zone_after_stacks(const engine::Memory& memory, u64 stacks, u64 serial) {
+  const u64 start = memory.heap_start() + stacks + serial % 8 * (stacks / 2);
   return {start, engine::Memory::end - start};
 }
 
@@ -36,8 +40,8 @@ u64 redzone_for(u64 size, Allocation::Use use, size_t blocks) {
 Heap::Heap(engine::Memory& memory, u64 capacity, u64 serial)
     : memory_(memory),
       capacity_(capacity),
-      stack_space_({memory.heap_start(), stack_zone}),
-      space_(zone_after_stacks(memory, serial)) {}
+      stack_space_({memory.heap_start(), stack_zone(capacity)}),
+      space_(zone_after_stacks(memory, stack_zone(capacity), serial)) {}
 
 std::optional<u64> Heap::allocate(u64 size, Allocation::Use use, u64 boundary) {
   const std::lock_guard lock(mutex_);

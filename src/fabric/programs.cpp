@@ -10,6 +10,12 @@
 namespace softdpa::fabric {
 namespace {
 
+/// A PCC program has one stack and allocates nothing.
+Settings for_small_programs(Settings settings) {
+  settings.heap_size = 32 * KiB;
+  return settings;
+}
+
 /// Besides the library's own.
 bool has_globals(const std::optional<Algorithm::Program>& program) {
   if (!program) return false;
@@ -83,22 +89,17 @@ bool names_parameter(const Value& key, std::string_view name, size_t number) {
 struct Programs::Card final : Clock {
   explicit Card(Programs& given_owner)
       : owner(given_owner),
-        environment{owner.audience_.settings, *this, log, owner.audience_.findings},
-        card(environment.settings),
+        settings(for_small_programs(owner.audience_.settings)),
+        environment{settings, *this, log, owner.audience_.findings},
+        card(settings),
         machine(environment, card) {}
 
   Nanoseconds now() const override {
     return Nanoseconds(owner.network_.clock_ns(owner.calendar_.now()));
   }
 
-  /// A machine spreads the heaps of its programs apart, which for a thousand of them would take
-  /// more mappings than the kernel allows. These are on cards of their own, so each is the first.
-  dpa::Machine& for_new_program() {
-    machine.next_process = 0;
-    return machine;
-  }
-
   Programs& owner;
+  const Settings settings;
   Log log;
   const Environment environment;
   const card::Card card;
@@ -179,7 +180,7 @@ Programs::Nic& Programs::nic(u32 link) {
 
 [[gnu::noinline]] void Programs::load_reaction_point(Nic& nic) {
   pcc::ReactionPoint& program =
-      nic.reaction.emplace(card_->for_new_program(), algorithm_.reaction->image, nic,
+      nic.reaction.emplace(card_->machine, algorithm_.reaction->image, nic,
                            pcc::ReactionOptions{.custom_header_words = pcc::max_header_words});
   const std::optional<Value>& chosen = scenario_.nic.slot;
   slot_ = chosen ? chosen->count(0, pcc::slot_count - 1) : program.slots().first_enabled(0);
@@ -215,7 +216,7 @@ std::optional<pcc::Response> Programs::answer(u32 link, const pcc::Probe& probe)
   }
   Nic& own = nic(link);
   if (!own.notification) {
-    own.notification.emplace(card_->for_new_program(), algorithm_.notification->image, own);
+    own.notification.emplace(card_->machine, algorithm_.notification->image, own);
     deliver_mail(*own.notification, *algorithm_.notification);
   }
   const std::optional<pcc::Response> response = own.notification->answer(probe);

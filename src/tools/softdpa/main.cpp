@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include <cstdio>
 
+#include "base/file.h"
 #include "base/status.h"
 #include "commands.h"
 
@@ -26,12 +29,20 @@ int dispatch(const Options& options) {
   return options.status;
 }
 
+/// The simulator is a program of its own, which keeps this one small and quick to start.
+[[noreturn]] void become_simulator(char** arguments) {
+  const std::filesystem::path program = installed_prefix() / "bin/softdpa-pcc";
+  execv(program.c_str(), arguments);
+  fail_errno(program.string());
+}
+
 }  // namespace
 }  // namespace softdpa::tool
 
 int main(int argc, char** argv) {
   using namespace softdpa;
   try {
+    if (argc > 1 && std::string_view(argv[1]) == "pcc") tool::become_simulator(argv + 1);
     return tool::dispatch(tool::parse_options(argc, argv));
   } catch (const std::exception& exception) {
     std::fprintf(stderr, "softdpa: %s\n", exception.what());

@@ -109,6 +109,8 @@ void describe_commands(CLI::App& app, Options& options) {
   CLI::App& settings = add_command(app, options, Action::settings, "settings", "List the settings");
   settings.add_flag("--markdown", options.markdown, "As the table of the manual");
 
+  app.add_subcommand("pcc", "Simulate congestion-control algorithms");  // main() hands it over
+
   add_command(app, options, Action::enter, "enter", "What `shell` runs inside its namespace")
       .group("");
 }
