@@ -189,6 +189,7 @@ void CmId::connect(const CmParameters& parameters) {
   attributes_.retries = request.retries;
   state_ = State::connecting;
   request_ = request;
+  if (core->pacer != nullptr && !is_datagram()) core->pacer->negotiate(parameters.qp);
   search_until_ = core->read_clock() + listener_grace;
   search(*core);
   core.settle();
@@ -214,6 +215,7 @@ void CmId::accept(const CmParameters& parameters) {
   expect(State::requested, "accept");
   core->cm.send(path_, message(is_datagram() ? CmKind::lookup_reply : CmKind::reply, parameters));
   state_ = is_datagram() ? State::closed : State::accepted;
+  if (core->pacer != nullptr && !is_datagram()) core->pacer->negotiate(parameters.qp);
   core.settle();
 }
 

@@ -13,6 +13,7 @@ void QpContext::modify(QpState to, const QpAttributes& wanted) {
     sender.reset();
     attributes = {};
     path = {};
+    if (core.pacer != nullptr) core.pacer->forget(number);
     peer_died = flushed_ = false;
     return;
   }
@@ -41,6 +42,7 @@ void QpContext::receive(const Arrival& arrival) {
     return;
   }
   if (is_response(packet.meaning().operation)) {
+    if (is_paced()) core.pacer->hear(number, packet);
     if (config.service == roce::Service::rc) sender.receive(packet, arrival.payload);
     return;
   }
@@ -71,21 +73,32 @@ void QpContext::expire() {
   sender.expire();
 }
 
-u32 QpContext::segment_limit() const {
-  const u32 limit = core.segment_limit();
-  return core.pacer == nullptr ? limit : std::min(limit, core.pacer->burst({number, path.route}));
+bool QpContext::is_paced() const {
+  return core.pacer != nullptr && !core.pacer->rests();
 }
 
-u8* QpContext::reserve(const roce::Packet& packet) {
+Pacer::Flow QpContext::flow() const {
+  return {number, path.route, *domain.function, sender.pending() > 1};
+}
+
+u32 QpContext::segment_limit() const {
+  const u32 limit = core.segment_limit();
+  return is_paced() ? std::min(limit, core.pacer->burst(flow())) : limit;
+}
+
+u8* QpContext::reserve(roce::Packet& packet) {
   u8* const payload = core.reserve(path, packet);
   if (payload == nullptr) {
     core.stall(*this);
-  } else if (core.pacer != nullptr && packet.length != 0) {
-    const Nanoseconds when = core.pacer->admit({number, path.route}, packet, core.read_clock());
+  } else if (is_paced() && packet.length != 0) {
+    const Nanoseconds when = core.pacer->admit(flow(), packet, core.read_clock());
     if (when > core.now()) {
       paced_until_ = when;
       return nullptr;
     }
+    // At a low rate, the timer would run out before the next packet that asks for one.
+    if (packet.service() == roce::Service::rc && !is_response(packet.meaning().operation))
+      packet.flags |= roce::Packet::ack_request;
   }
   return payload;
 }

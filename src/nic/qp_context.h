@@ -27,7 +27,7 @@ class QpContext : Pinned {
   roce::Connection connection() const;
   u32 segment_limit() const;
   /// Where the payload goes; or null, having arranged to be run again when the packet can go.
-  u8* reserve(const roce::Packet& packet);
+  u8* reserve(roce::Packet& packet);
   void complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, Syndrome syndrome);
   /// Enters the error state with an event, for a failure that no completion tells of.
   void fail(Event event);
@@ -56,6 +56,8 @@ class QpContext : Pinned {
 
  private:
   void notify(Event event) const;
+  bool is_paced() const;
+  Pacer::Flow flow() const;
 
   Nanoseconds paced_until_ = roce::never;
   bool announce_first_packet_ = false;

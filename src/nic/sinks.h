@@ -4,7 +4,10 @@
 // of the object that it is about has returned.
 #pragma once
 
+#include <atomic>
+
 #include "base/clock.h"
+#include "card/card.h"
 #include "nic/formats.h"
 #include "roce/wire.h"
 
@@ -49,16 +52,38 @@ class Pacer {
   struct Flow {
     u32 qp;
     const roce::Route& route;
+    const card::Function& function;
+    bool has_more;  ///< Other messages wait behind this one.
   };
+
+  /// While it does, only negotiate() and forget() are called.
+  bool rests() const {
+    return alarm_ != nullptr && alarm_->load(std::memory_order_relaxed) == quiet_;
+  }
 
   /// The most that the flow may send in one piece; one MTU goes in any case.
   virtual u32 burst(const Flow& flow) = 0;
   /// Returns `now` or less, and charges the flow for the packet; or else when to ask again.
   virtual Nanoseconds admit(const Flow& flow, const roce::Packet& packet, Nanoseconds now) = 0;
+  /// A response has come for one of its requests.
+  virtual void hear(u32 /*qp*/, const roce::Packet& /*response*/) {}
+  /// The connection manager is connecting it, which is when cards agree on an algorithm.
+  virtual void negotiate(u32 /*qp*/) {}
   virtual void forget(u32 qp) = 0;
 
  protected:
   ~Pacer() = default;
+
+  /// Rests for as long as `alarm` holds `quiet`.
+  void rest(const std::atomic<u32>& alarm, u32 quiet) {
+    alarm_ = &alarm;
+    quiet_ = quiet;
+  }
+  void work() { alarm_ = nullptr; }
+
+ private:
+  const std::atomic<u32>* alarm_ = nullptr;
+  u32 quiet_ = 0;
 };
 
 }  // namespace softdpa::nic

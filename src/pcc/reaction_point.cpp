@@ -182,4 +182,18 @@ ReactionPoint::Change ReactionPoint::set_parameters(u32 port, u32 slot, u32 firs
   return ignored ? Change::not_stored : Change::done;
 }
 
+void ReactionPoint::report_unstored(u32 slot, u32 id) {
+  warn_once(find_handler("doca_pcc_dev_user_set_algo_params"),
+            {Rule::pcc_param_ignored,
+             fmt::format("parameter {} of slot {} was accepted and not stored: PPCC reads the new "
+                         "value back, and the algorithm's array keeps the old",
+                         id, slot),
+             {},
+             "copy new_param_values[i] to params[param_id_base + i] before returning"});
+}
+
+bool ReactionPoint::has_default_algorithm() const {
+  return find_handler("doca_pcc_dev_default_internal_algo").address != 0;
+}
+
 }  // namespace softdpa::pcc

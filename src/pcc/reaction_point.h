@@ -30,6 +30,11 @@ class ReactionPoint final : public Guest {
   /// Offers values to the program, as PPCC does. A program that accepts them and does not store
   /// them gives not_stored; a caller that wants them in force anyway writes Slot::parameters.
   Change set_parameters(u32 port, u32 slot, u32 first, std::span<const u32> values);
+  /// Raises pcc-param-ignored about such a change, once.
+  void report_unstored(u32 slot, u32 id);
+
+  /// Whether the program can pass events on to the built-in algorithm.
+  bool has_default_algorithm() const;
 
  private:
   static Service find_service(std::string_view name);

@@ -159,7 +159,7 @@ bool Slots::init_histogram() {
   if (data == nullptr)
     data = reinterpret_cast<softdpa_pcc_histogram*>(allocate(sizeof *data / sizeof(u32)).data());
   *data = {.bins = bins};
-  histogram = {std::move(text), mode, bins, data};
+  histogram = {std::move(text), guest_.word_argument(2), mode, bins, data};
   std::ranges::copy(edges, data->edges);
   const u64 address = address_of(&data->enabled);
   std::memcpy(handle, &address, sizeof address);

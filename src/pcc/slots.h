@@ -43,6 +43,7 @@ struct Slot {
 
 struct Histogram {
   std::string text;
+  u32 group = 0;  ///< The counter group through which PPCC reads it.
   u32 mode = 0;
   u32 bins = 0;
   softdpa_pcc_histogram* data = nullptr;  ///< In the program's memory.
@@ -66,6 +67,7 @@ class Slots : Pinned {
 
   /// By port and ID.
   const std::map<std::pair<u32, u32>, Histogram>& histograms() const { return histograms_; }
+  std::map<std::pair<u32, u32>, Histogram>& histograms() { return histograms_; }
 
   // The library's calls. Each reads the guest's arguments, and gives false to refuse them.
 

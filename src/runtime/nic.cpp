@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "pcc/live/pacer.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
 
@@ -48,6 +49,9 @@ nic::Nic& nic() {
     if (environment().director != nullptr) options.seed = environment().settings.seed;
     current_nic = new nic::Nic(environment(), card(), home(), options);
     explain_sudo();
+    // Pacing goes by the host's time, which a seeded run does not follow.
+    if (environment().director == nullptr)
+      current_nic.load()->set_pacer(new pcc::CardPacer(environment().log, card(), home()));
   }
   return *current_nic;
 }

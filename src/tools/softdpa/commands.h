@@ -11,5 +11,7 @@ int explain_command(const Options& options);
 int shell_command(const Options& options);
 int enter_command(const Options& options);
 int settings_command(const Options& options);
+/// Reads its own options.
+int port_command(int argc, char** argv);
 
 }  // namespace softdpa::tool

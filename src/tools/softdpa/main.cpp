@@ -43,6 +43,8 @@ int main(int argc, char** argv) {
   using namespace softdpa;
   try {
     if (argc > 1 && std::string_view(argv[1]) == "pcc") tool::become_simulator(argv + 1);
+    if (argc > 1 && std::string_view(argv[1]) == "port")
+      return tool::port_command(argc - 1, argv + 1);
     return tool::dispatch(tool::parse_options(argc, argv));
   } catch (const std::exception& exception) {
     std::fprintf(stderr, "softdpa: %s\n", exception.what());

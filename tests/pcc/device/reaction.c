@@ -23,7 +23,7 @@ void doca_pcc_dev_user_init(uint32_t* disable_event_bitmask) {
   for (uint32_t port = 0; port < DOCA_PCC_DEV_MAX_NUM_PORTS; ++port) {
     static const uint32_t edges[] = {0, 1000, 10000, 100000};
     doca_pcc_dev_init_algo_slot(port, 0, 3, 1);
-    doca_pcc_dev_histogram_init(port, DOCA_PCC_DEV_TARGET_APP_RP, 0, 1, edges, 3,
+    doca_pcc_dev_histogram_init(port, DOCA_PCC_DEV_TARGET_APP_RP, 2, 1, edges, 3,
                                 DOCA_PCC_DEV_HISTOGRAM_MODE_FREE, "RTT", &rtts[port]);
     doca_pcc_dev_histogram_enable(rtts[port]);
   }
@@ -75,7 +75,7 @@ void doca_pcc_dev_user_algo(doca_pcc_dev_algo_ctxt_t* context, doca_pcc_dev_even
   uint32_t* const counters = doca_pcc_dev_get_counters(about.port_num, 0);
   misbehave(params[BEHAVIOUR] * (attr->algo_slot == 0), context);
   if (attr->algo_slot != 0) {
-    results->rate = DOCA_PCC_DEV_MAX_RATE;
+    doca_pcc_dev_default_internal_algo(context, event, attr, results);
     if (counters != NULL) ++counters[DEFAULT_SLOT_EVENTS];
     return;
   }
