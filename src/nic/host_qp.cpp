@@ -52,7 +52,8 @@ HostQp::HostQp(const ProtectionDomain& domain, const HostQpConfig& config)
                        .user_index = config.user_index,
                        .events = config.events,
                        .ethernet = config.ethernet,
-                       .strip_vlan = config.strip_vlan});
+                       .strip_vlan = config.strip_vlan,
+                       .envelope_bytes = config.envelope_bytes});
   number_ = queue_->number();
   for (HostCq* const cq : {config.send_cq, config.receive_cq}) {
     if (cq != nullptr) cq->attach(*this);

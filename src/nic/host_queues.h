@@ -116,8 +116,9 @@ struct HostQpConfig {
   HostRq* shared_receives = nullptr;
   u32 user_index = 0;
   EventSink* events = nullptr;
-  FramePath* ethernet = nullptr;  ///< As in QpConfig, like the next.
+  FramePath* ethernet = nullptr;  ///< As in QpConfig, like the next two.
   bool strip_vlan = false;
+  u32 envelope_bytes = 0;
 };
 
 class HostQp : Pinned {

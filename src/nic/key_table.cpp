@@ -69,11 +69,19 @@ std::optional<Region> KeyTable::find(u32 key) const {
   return Region{slot.start, slot.length, slot.access, slot.address};
 }
 
+Refusal KeyTable::check_sharing(u32 keys_domain, u32 domain) {
+  if ((keys_domain & several_domains) == 0)
+    return "the key belongs to another protection domain than the QP";
+  const u32 function = domain & ((1U << function_bits) - 1);
+  if (domain == any_domain || (keys_domain >> function & 1) != 0) return nullptr;
+  return "the key is of an mmap that the QP's device was not added to";
+}
+
 Refusal KeyTable::reach(u32 domain, const Sge& piece, u32 needed, u8*& bytes) const {
   const Slot& slot = slots_[piece.key & (slots_.size() - 1)];
   if (slot.key != piece.key || piece.key == 0) return "no region is registered with that key";
   if (slot.domain != domain && slot.domain != any_domain) {
-    return "the key belongs to another protection domain than the QP";
+    if (const Refusal refusal = check_sharing(slot.domain, domain)) return refusal;
   }
   const u64 offset = piece.address - slot.address;
   if (piece.address < slot.address || offset > slot.length) {

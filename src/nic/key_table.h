@@ -47,6 +47,12 @@ class KeyTable {
  public:
   /// Of a key that is good in every protection domain.
   static constexpr u32 any_domain = 0;
+  /// A domain's number ends in its function's vHCA ID.
+  static constexpr u32 domain_on(u16 function, u32 serial) {
+    return (serial << function_bits | function) & ~several_domains;
+  }
+  /// Of a key that is good in every domain of some functions, given as a bit for each vHCA ID.
+  static constexpr u32 domains_on(u16 functions) { return several_domains | functions; }
 
   explicit KeyTable(Randomness& randomness) : randomness_(randomness), slots_(16) {}
 
@@ -78,6 +84,9 @@ class KeyTable {
   static constexpr Refusal unmapped = "the memory was unmapped or protected while registered";
 
  private:
+  static constexpr u32 function_bits = 4;
+  static constexpr u32 several_domains = 1U << 31;
+
   struct Slot {
     u32 key = 0;  ///< Never issued, so it marks a free slot.
     u32 domain = 0;
@@ -87,6 +96,7 @@ class KeyTable {
     Place start;
   };
 
+  static Refusal check_sharing(u32 keys_domain, u32 domain);
   template <class Copy>
   Refusal walk(u32 domain, std::span<const Sge> list, u32 offset, u32 length, u32 needed,
                const Copy& copy) const;

@@ -10,7 +10,7 @@ Nic::Nic(const Environment& environment, const card::Card& card, card::Home& hom
       progress_(core_, mutex_, sleeper_, options.threaded) {}
 
 ProtectionDomain Nic::new_domain(const card::Function& function) {
-  return {this, &function, Control(*this)->new_number()};
+  return {this, &function, KeyTable::domain_on(function.vhca_id, Control(*this)->new_number())};
 }
 
 void Nic::stop_polling() {

@@ -38,6 +38,8 @@ struct QpConfig {
   /// With service UC, makes it a raw queue pair, whose messages are Ethernet frames: see ether/.
   FramePath* ethernet = nullptr;
   bool strip_vlan = false;  ///< From the frames that it receives.
+  /// Of a library's own, in the first piece of each message. Reports leave them out.
+  u32 envelope_bytes = 0;
 };
 
 /// Each takes effect at the transition that the specification names for it. The defaults connect.

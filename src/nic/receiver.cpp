@@ -200,7 +200,8 @@ void Receiver::refused(const roce::Packet& request, Verdict verdict, const char*
 void Receiver::report(const roce::Packet& request, Syndrome syndrome, Refusal reason) const {
   std::string text = fmt::format("{}, from QP {:#x}", describe_request(request), request.source_qp);
   if (syndrome == Syndrome::local_length || syndrome == Syndrome::local_protection) {
-    text += fmt::format(", into receive {} of {} bytes", receive_.counter, receive_.capacity);
+    text += fmt::format(", into receive {} of {} bytes", receive_.counter,
+                        receive_.capacity - qp_.config.envelope_bytes);
   }
   qp_.report(fmt::format("refused a request: {}: {}", name_of(syndrome), reason), text);
 }

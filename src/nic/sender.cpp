@@ -304,8 +304,10 @@ void Sender::rewind() {
 }
 
 [[gnu::noinline]] void Sender::report(const Work& work) const {
-  std::string request = fmt::format("{} of {} bytes", name_of(work.opcode), work.request.length);
-  if (!work.sges.empty()) request += fmt::format(", local address {:#x}", work.sges[0].address);
+  std::string request = fmt::format("{} of {} bytes", name_of(work.opcode),
+                                    work.request.length - qp_.config.envelope_bytes);
+  if (const size_t first = qp_.config.envelope_bytes != 0 ? 1 : 0; first < work.sges.size())
+    request += fmt::format(", local address {:#x}", work.sges[first].address);
   if (work.opcode != WqeOpcode::send && work.opcode != WqeOpcode::send_immediate &&
       work.request.address != 0) {
     request += fmt::format(", remote address {:#x}", work.request.address);
