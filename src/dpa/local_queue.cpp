@@ -6,39 +6,16 @@
 
 namespace softdpa::dpa {
 
-/// A counter may call back under the NIC's lock, where no copy can be made. So it only submits
-/// this.
+/// Goes on with what was flushed. A counter may call back under the NIC's lock, where no copy can
+/// be made, so it only submits this. So does a seeded run: a card works while its poster goes on.
 class LocalQueue::Resumption final : public Task {
  public:
-  Resumption(std::weak_ptr<LocalQueue> queue, bool reached)
-      : queue_(std::move(queue)), reached_(reached) {}
-
-  Slice run() override {
-    const std::shared_ptr<LocalQueue> queue = queue_.lock();
-    if (!queue) return {};
-    const std::lock_guard lock(queue->mutex_);
-    if (queue->closed_) return {};
-    queue->awaited_.reset();
-    if (std::exchange(queue->operations_.front().wait, std::nullopt) && !reached_)
-      queue->failure_ = nic::Syndrome::flushed;
-    queue->advance();
-    return {};
-  }
-
- private:
-  const std::weak_ptr<LocalQueue> queue_;
-  const bool reached_;
-};
-
-/// A card does the work while its poster goes on, and a seeded run may too.
-class LocalQueue::Deferral final : public Task {
- public:
-  explicit Deferral(std::weak_ptr<LocalQueue> queue) : queue_(std::move(queue)) {}
+  explicit Resumption(std::weak_ptr<LocalQueue> queue) : queue_(std::move(queue)) {}
 
   Slice run() override {
     if (const std::shared_ptr<LocalQueue> queue = queue_.lock()) {
       const std::lock_guard lock(queue->mutex_);
-      queue->catch_up();
+      queue->advance();
     }
     return {};
   }
@@ -50,7 +27,8 @@ class LocalQueue::Deferral final : public Task {
 void LocalQueue::post(LocalOperation operation, bool flush) {
   const std::lock_guard lock(mutex_);
   if (closed_) return;
-  if (operations_.size() == size_) catch_up();
+  // It is not the poster's fault if the scheduler has not come round to us.
+  if (operations_.size() == size_) advance();
   if (operations_.size() == size_) {
     Finding finding{
         Rule::queue_overrun,
@@ -66,33 +44,38 @@ void LocalQueue::post(LocalOperation operation, bool flush) {
   if (!flush) return;
   unflushed_.flush();
   flushed_ = operations_.size();
-  if (awaited_ || is_deferred_) return;
+  if (sleep_ || is_deferred_) return;
   const Director* const director = machine_.environment.director;
   if (director == nullptr || director->temperament().longest_delay == 0) return advance();
   is_deferred_ = true;
-  machine_.scheduler.submit(std::make_shared<Deferral>(weak_from_this()));
-}
-
-void LocalQueue::catch_up() {
-  if (std::exchange(is_deferred_, false)) advance();
+  machine_.scheduler.submit(std::make_shared<Resumption>(weak_from_this()));
 }
 
 void LocalQueue::close() {
   const std::lock_guard lock(mutex_);
-  catch_up();
+  if (is_deferred_) advance();
   closed_ = true;
-  if (awaited_) awaited_->forget(this);
+  end_sleep();
   unflushed_.report_at_end(machine_.environment.findings);
   operations_.clear();
   flushed_ = 0;
 }
 
 void LocalQueue::advance() {
+  is_deferred_ = false;
   for (; flushed_ != 0; --flushed_) {
     LocalOperation& operation = operations_.front();
+    // A wait is over once its condition has held, even if that no longer does.
+    if (const Answer answer = sleep_ ? sleep_->answer.load() : Answer::none;
+        answer != Answer::none) {
+      if (std::exchange(operation.wait, std::nullopt) && answer == Answer::never)
+        failure_ = nic::Syndrome::flushed;
+      sleep_.reset();
+    }
     if (failure_ == nic::Syndrome::none) {
       if (const std::optional<Block> block = attempt(operation)) return sleep_on(*block);
     }
+    end_sleep();
     retire(operation);
     operations_.pop_front();
   }
@@ -128,11 +111,11 @@ std::optional<Block> LocalQueue::attempt(LocalOperation& operation) {
 
 void LocalQueue::fail(nic::Syndrome syndrome, const std::string& why) {
   failure_ = syndrome;
-  Finding finding{
-      Rule::completion_error,
-      why,
-      {},
-      fmt::format("later operations of this {} queue fail too, until it is started again", name_)};
+  Finding finding{Rule::completion_error, why};
+  if (!operations_.front().fails_alone) {
+    finding.advice =
+        fmt::format("later operations of this {} queue fail too, until it is started again", name_);
+  }
   machine_.environment.findings.raise(finding.add("started", made_));
 }
 
@@ -145,15 +128,29 @@ void LocalQueue::retire(const LocalOperation& operation) {
                              : static_cast<u64>(machine_.environment.clock.now().count()),
          .wqe_counter = counter,
          .opcode_and_owner = static_cast<u8>(static_cast<u8>(opcode) << 4)});
-  if (failed) failure_ = nic::Syndrome::flushed;
+  if (failed) failure_ = operation.fails_alone ? nic::Syndrome::none : nic::Syndrome::flushed;
 }
 
 void LocalQueue::sleep_on(const Block& block) {
-  awaited_ = block.counter;
-  awaited_->when(block.condition, this,
-                 [&machine = machine_, queue = weak_from_this()](bool reached) {
-                   machine.scheduler.submit(std::make_shared<Resumption>(queue, reached));
-                 });
+  if (sleep_ && sleep_->counter == block.counter) return;
+  end_sleep();
+  sleep_ = std::make_shared<Sleep>();
+  sleep_->counter = block.counter;
+  block.counter->when(
+      block.condition, this,
+      [&machine = machine_, queue = weak_from_this(), own = std::weak_ptr(sleep_)](bool reached) {
+        const std::shared_ptr<Sleep> sleep = own.lock();
+        if (!sleep) return;
+        sleep->answer = reached ? Answer::reached : Answer::never;
+        machine.scheduler.submit(std::make_shared<Resumption>(queue));
+      });
+}
+
+void LocalQueue::end_sleep() {
+  if (!sleep_) return;
+  const std::shared_ptr<Counter> counter = sleep_->counter;
+  sleep_.reset();  // First, so that the counter's last call finds nobody to wake.
+  counter->forget(this);
 }
 
 void LocalQueue::look(Survey& survey) {
@@ -165,7 +162,7 @@ void LocalQueue::look(Survey& survey) {
     return fmt::format("{} posted, {} flushed, {} completed", unflushed_.posted(),
                        unflushed_.flushed(), completed);
   };
-  const LocalOperation* const stuck = awaited_ ? &operations_.front() : nullptr;
+  const LocalOperation* const stuck = sleep_ ? &operations_.front() : nullptr;
   if (stuck != nullptr && !stuck->wait &&
       survey.persists(this, Rule::receiver_not_ready, completed)) {
     Finding finding{
@@ -182,8 +179,8 @@ void LocalQueue::look(Survey& survey) {
   if (!survey.draws()) return;
   const std::string doing =
       stuck == nullptr ? ""
-      : stuck->wait    ? "; it waits for " + stuck->wait->condition.describe(awaited_->value())
-                       : "; it waits for its consumer's receive";
+      : stuck->wait ? "; it waits for " + stuck->wait->condition.describe(sleep_->counter->value())
+                    : "; it waits for its consumer's receive";
   survey.show(Part::queues, fmt::format("{} queue: {}{}", name_, counts(), doing))
       .add("started", made_);
 }

@@ -17,6 +17,7 @@ struct LocalOperation {
   std::shared_ptr<Mailbox> recipient;
   Message message;
   bool reports = true;
+  bool fails_alone = false;  ///< The queue goes on after it.
 };
 
 /// Safe from any thread. The first failure flushes all that follows, for good.
@@ -36,17 +37,23 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   Unflushed& unflushed() { return unflushed_; }
 
  private:
-  class Deferral;
+  enum class Answer : u8 { none, reached, never };
+
+  /// While the oldest operation waits.
+  struct Sleep {
+    std::shared_ptr<Counter> counter;
+    std::atomic<Answer> answer = Answer::none;
+  };
   class Resumption;
 
+  /// Does all that can be done now. It may be called at any time.
   void advance();
-  /// Does what a seeded run has put off.
-  void catch_up();
   /// Gives what it must wait for, or nothing once it is over.
   std::optional<Block> attempt(LocalOperation& operation);
   void fail(nic::Syndrome syndrome, const std::string& why);
   void retire(const LocalOperation& operation);
   void sleep_on(const Block& block);
+  void end_sleep();
   void look(Survey& survey);
 
   Machine& machine_;
@@ -62,7 +69,7 @@ class LocalQueue : public std::enable_shared_from_this<LocalQueue>, Pinned {
   nic::Syndrome failure_ = nic::Syndrome::none;
   bool closed_ = false;
   bool is_deferred_ = false;
-  std::shared_ptr<Counter> awaited_;  ///< While the oldest operation waits.
+  std::shared_ptr<Sleep> sleep_;
   Unflushed unflushed_{name_};
   Watch watch_{[this](Survey& survey) { look(survey); }};
 };
