@@ -36,6 +36,7 @@ struct flexio_dev_cqe64 {
 };
 
 /* A work queue entry is made of 16-byte segments, and is padded to a multiple of four. */
+#define LOG_SQE_NUM_SEGS 2
 
 struct flexio_dev_wqe_ctrl_seg {
   __be32 idx_opcode;

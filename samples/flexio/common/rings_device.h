@@ -37,7 +37,7 @@ static inline void repost_receive(const struct rq_ring* rq) {
 static inline union flexio_dev_sqe_seg* begin_entry(struct sq_ring* sq, enum flexio_ctrl_seg type,
                                                     enum flexio_cq_ce_mode completion) {
   union flexio_dev_sqe_seg* entry =
-      (union flexio_dev_sqe_seg*)sq->entries + (size_t)4 * (sq->next & (sq->size - 1));
+      (union flexio_dev_sqe_seg*)sq->entries + ((sq->next & (sq->size - 1)) << LOG_SQE_NUM_SEGS);
   flexio_dev_swqe_seg_ctrl_set(entry, sq->next++, sq->number, completion, type);
   return entry + 1;
 }
