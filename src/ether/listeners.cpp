@@ -12,6 +12,9 @@ namespace {
 /// The number is the version of the file's layout.
 constexpr const char* board_name = "ethernet-1";
 
+/// No packet from a network has this many bits there.
+constexpr u32 frame_mark = ~0U;
+
 std::string lock_of(u32 port) {
   return fmt::format("ethernet-port-{}", port);
 }
@@ -19,6 +22,7 @@ std::string lock_of(u32 port) {
 roce::Packet packet_of(u32 length) {
   return {.opcode = roce::opcode_for(roce::Service::rc, {roce::Operation::send}),
           .dest_qp = nic::frame_qp,
+          .source_qp = frame_mark,
           .length = length};
 }
 
@@ -43,6 +47,10 @@ Listeners::Listeners(nic::Core& core) : core_(core), ports_(core.card.model().po
 
 Listeners::~Listeners() {
   munmap(board_, sizeof *board_);
+}
+
+bool Listeners::is_frame(const nic::Arrival& arrival) {
+  return arrival.packet.source_qp == frame_mark;
 }
 
 void Listeners::listen(u32 port, bool wanted) {

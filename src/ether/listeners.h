@@ -15,6 +15,9 @@ class Listeners : Pinned {
   explicit Listeners(nic::Core& core);
   ~Listeners();
 
+  /// Whether send() made it. Its function is then the port.
+  static bool is_frame(const nic::Arrival& arrival);
+
   /// For this process. Only starting can fail.
   void listen(u32 port, bool wanted);
 

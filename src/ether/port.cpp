@@ -47,10 +47,15 @@ bool Port::is_too_long(Frame frame) {
       sniffing_.is_taken() || (receiving_.is_taken() && !receiving_.is_dropped());
   if (!is_wanted && patience.for_rule) return false;
   if (!is_wanted && !receiving_.is_dropped()) drop(Drop::no_rule);
-  if (patience.for_buffer && (receiving_.lacks_buffer() || sniffing_.lacks_buffer())) return false;
+  if (patience.for_buffer && starved_queue() != nullptr) return false;
   sniffing_.commit();
   receiving_.commit();
   return true;
+}
+
+const nic::QpContext* Port::starved_queue() {
+  const nic::QpContext* const queue = receiving_.starved_queue();
+  return queue != nullptr ? queue : sniffing_.starved_queue();
 }
 
 Frame Port::send(const card::Function& function, Frame frame) {

@@ -26,6 +26,8 @@ class Port : Pinned {
 
   /// Returns false, having done nothing, if the frame is to wait.
   bool receive(Frame frame, Patience patience);
+  /// Right after that: the queue that it waits for, or null if it waits for a rule.
+  const nic::QpContext* starved_queue();
   /// Takes a function's frame through the tables. Returns what goes on the wire: nothing, if it was
   /// dropped. That lasts until the next call.
   Frame send(const card::Function& function, Frame frame);

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "ether/cable.h"
+#include "nic/qp_context.h"
 
 namespace softdpa::ether {
 namespace {
@@ -40,7 +41,7 @@ u32 Replay::step(u32 limit) {
     }
     packet_.reset();
     ++replayed_;
-    due_ = pause_ = {};
+    due_ = pause_ = starved_ = {};
     ++count;
   }
   if (count != 0) core_.environment.findings.count("frames replayed", count);
@@ -63,15 +64,28 @@ bool Replay::offer(const CapturedPacket& packet) {
   if (settings_.replay_speed > 0 && is_early(packet)) return false;
   const Nanoseconds now = core_.now();
   if (!port_.receive(packet.frame, {settings_.replay_wait, now < rules_settled_})) {
-    if (now >= due_ || due_ == roce::never) {
-      pause_ = std::clamp(2 * pause_, shortest_pause, longest_pause);
-      due_ = now + pause_;
-    }
+    if (now >= due_ || due_ == roce::never) pause(packet);
     return false;
   }
   core_.record(packet.frame);
   if (!origin_) origin_.emplace(now, packet.seconds);
   return true;
+}
+
+void Replay::pause(const CapturedPacket& packet) {
+  pause_ = std::clamp(2 * pause_, shortest_pause, longest_pause);
+  due_ = core_.now() + pause_;
+  const nic::QpContext* const queue = port_.starved_queue();
+  const std::chrono::duration<double> limit(settings_.stall_after);
+  if (queue == nullptr || starved_ >= limit || (starved_ += pause_) < limit) return;
+  Finding finding{
+      Rule::receiver_not_ready,
+      fmt::format(
+          "the replay is held up at packet {}: Ethernet queue {:#x} on {} has no receive posted",
+          packet.number, queue->number, queue->domain.function->name)};
+  finding.advice =
+      "Post receives again as they are used, or set replay_wait=off to drop the frames.";
+  core_.environment.findings.raise(finding.add("created", queue->made_at));
 }
 
 bool Replay::is_early(const CapturedPacket& packet) {

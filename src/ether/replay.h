@@ -15,11 +15,13 @@ class Replay : Pinned {
   u32 step(u32 limit);
   /// When it needs its next step: zero for at once, and never until a pipe has more.
   Nanoseconds due() const { return due_; }
+  bool waits_for_pipe() const { return reader_ && !packet_ && reader_->source().is_pipe(); }
   void rules_changed();
 
  private:
   bool read_packet();
   bool offer(const CapturedPacket& packet);
+  void pause(const CapturedPacket& packet);
   bool is_early(const CapturedPacket& packet);
   void leave_out(const CapturedPacket& packet);
   void warn(const std::string& what, std::string advice) const;
@@ -32,7 +34,8 @@ class Replay : Pinned {
   std::optional<CapturedPacket> packet_;
   u64 replayed_ = 0;
   Nanoseconds due_{0};
-  Nanoseconds pause_{0};  ///< The last one, in a wait for a buffer or a rule.
+  Nanoseconds pause_{0};    ///< The last one, in a wait for a buffer or a rule.
+  Nanoseconds starved_{0};  ///< The pauses for a buffer, added up: a debugger adds nothing.
   Nanoseconds rules_settled_{0};
   /// When the first frame went, and its time in the capture.
   std::optional<std::pair<Nanoseconds, long double>> origin_;

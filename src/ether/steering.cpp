@@ -79,11 +79,12 @@ const Table* Steering::apply(const Actions& actions) {
   }
 }
 
-bool Steering::lacks_buffer() {
-  return std::ranges::any_of(copies_, [](const Copy& copy) {
+const nic::QpContext* Steering::starved_queue() {
+  const auto starved = std::ranges::find_if(copies_, [](const Copy& copy) {
     return copy.queue != nullptr && copy.queue->state() != nic::QpState::error &&
            !copy.queue->receiver.can_take_frame();
   });
+  return starved == copies_.end() ? nullptr : starved->queue;
 }
 
 void Steering::commit() {

@@ -22,8 +22,8 @@ class Steering : Pinned {
 
   bool is_dropped() const { return dropped_.has_value(); }
   bool is_taken() const { return is_dropped() || !copies_.empty(); }
-  /// Whether one of its queues has no buffer now, but could have one later.
-  bool lacks_buffer();
+  /// One of its queues that has no buffer now, but could have one later. Or null.
+  const nic::QpContext* starved_queue();
   void commit();
 
  private:

@@ -33,7 +33,7 @@ void Switch::rules_changed(u32 port) {
   if (listening && port == 0 && !core_.environment.settings.pcap_in.empty()) {
     if (!replay_) replay_.emplace(core_, jacks_[port]->port);
     replay_->rules_changed();
-    look();
+    core_.frames_due = {};
   }
   listeners_.listen(port, listening);
 }
@@ -109,7 +109,7 @@ void Switch::transmit(Jack& jack, Frame frame) {
 }
 
 void Switch::arrive(const nic::Arrival& arrival) {
-  if (arrival.function < jacks_.size())
+  if (Listeners::is_frame(arrival) && arrival.function < jacks_.size())
     jacks_[arrival.function]->port.receive({arrival.payload, arrival.packet.length}, {});
 }
 
@@ -138,8 +138,9 @@ u32 Switch::read_interface(Jack& jack) {
 void Switch::look() {
   for (const auto& jack : jacks_) {
     jack->readable = jack->interface.has_value();
-    if (jack->readable || replay_) core_.frames_due = {};
+    if (jack->readable) core_.frames_due = {};
   }
+  if (replay_ && replay_->waits_for_pipe()) core_.frames_due = {};
 }
 
 void Switch::disown() {

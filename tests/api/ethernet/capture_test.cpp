@@ -209,6 +209,21 @@ TEST_F(Captures, ReplayCanDropInsteadAndSaysWhatItLeavesOut) {
                      HasSubstr("it is cut off, after 9 packets"), HasSubstr("replayed 9 frames")));
 }
 
+TEST_F(Captures, AReplayThatGetsNoBufferSaysWhere) {
+  replay(save(pcap_of(numbered_frames(3))));
+  const std::string report = folder / "report";
+  setenv("SOFTDPA_REPORT", report.c_str(), 1);
+  setenv("SOFTDPA_STALL_AFTER", "0.01", 1);
+  write_file(report, "");
+  Adapter adapter(0);
+  RawQp receiver(adapter, 2);
+  receiver.flow();
+  eventually([&] { return read_file(report).ends_with('\n'); });
+  EXPECT_THAT(read_file(report), HasSubstr(fmt::format("held up at packet 3: Ethernet queue {:#x}",
+                                                       receiver.qp->qp_num)));
+  EXPECT_EQ(receiver.await(3), numbered_frames(3));
+}
+
 TEST_F(Captures, ReplayKeepsTheTimingIfAsked) {
   const Bytes frame = Packet().frame();
   replay(save(PcapFile().packet(frame).packet(frame, 400000).bytes));
