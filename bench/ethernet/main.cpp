@@ -38,7 +38,7 @@ struct RawQp {
   explicit RawQp(int device) {
     ibv_context* const context = ibv_open_device(ibv_get_device_list(nullptr)[device]);
     ibv_pd* const pd = ibv_alloc_pd(context);
-    mr = ibv_reg_mr(pd, memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE);
+    mr = ibv_reg_mr(pd, memory.data(), memory.size(), int{IBV_ACCESS_LOCAL_WRITE});
     cq = ibv_create_cq(context, depth, nullptr, nullptr, 0);
     ibv_qp_init_attr initial{
         .send_cq = cq, .recv_cq = cq, .cap = {depth, depth, 1, 1}, .qp_type = IBV_QPT_RAW_PACKET};

@@ -26,7 +26,7 @@ class DocaEthernet : public Cabled {
     EXPECT_OK(doca_verbs_pd_as_doca_dev(pd, &device));
     own(device, doca_dev_close);
     mr = ibv_reg_mr(doca_verbs_bridge_verbs_pd_get_ibv_pd(pd), memory.data(), memory.size(),
-                    IBV_ACCESS_LOCAL_WRITE);
+                    int{IBV_ACCESS_LOCAL_WRITE});
     undo.emplace_back([this] { ibv_dereg_mr(mr); });
 
     doca_flow_cfg* config = nullptr;

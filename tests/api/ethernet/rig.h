@@ -46,7 +46,7 @@ class RawQp : Pinned {
  public:
   explicit RawQp(Adapter& adapter, u32 receives = 16, u32 buffer_size = 2048)
       : buffer_size_(buffer_size), memory_(max_send + size_t{receives} * buffer_size) {
-    mr_ = ibv_reg_mr(adapter.pd, memory_.data(), memory_.size(), IBV_ACCESS_LOCAL_WRITE);
+    mr_ = ibv_reg_mr(adapter.pd, memory_.data(), memory_.size(), int{IBV_ACCESS_LOCAL_WRITE});
     send_cq = ibv_create_cq(adapter.context, 16, nullptr, nullptr, 0);
     receive_cq = ibv_create_cq(adapter.context, receives + 1, nullptr, nullptr, 0);
     ibv_qp_init_attr initial{.send_cq = send_cq,
