@@ -23,9 +23,12 @@ pair() {
   wait $!
 }
 
-# perftest COLUMN PROGRAM SIZE COUNT: prints one column of the last line of figures.
+on_one_card() { "$prefix/bin/softdpa" run --timeout 60 -- "$@"; }
+
+# perftest COLUMN PROGRAM SIZE COUNT: prints one column of the last line of figures. $launch may name
+# what runs each end.
 perftest() {
-  pair "$prefix/bin/softdpa" run --timeout 60 -- "$2" -F -s "$3" -n "$4" |
+  pair "${launch:-on_one_card}" "$2" -F -s "$3" -n "$4" |
     awk -v column="$1" '/^ *[0-9]/ { value = $column } END { print value }'
 }
 

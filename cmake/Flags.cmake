@@ -25,7 +25,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 # A program that has its own copy of a layer must not lend it to the libraries that it loads.
-add_link_options(LINKER:--exclude-libs,ALL)
+if(NOT SOFTDPA_SANITIZE MATCHES fuzzer)  # clang's ASan is an archive, and must lend its malloc
+  add_link_options(LINKER:--exclude-libs,ALL)
+endif()
 
 if(SOFTDPA_SANITIZE)
   add_compile_options(-O1 -fsanitize=${SOFTDPA_SANITIZE} -fno-sanitize-recover=all

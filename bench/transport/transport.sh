@@ -2,14 +2,10 @@
 # Usage: bench/transport/transport.sh
 # Runs Debian's perftest on softdpa beside UCX over shared memory, in turn, and prints the median
 # and the range of each figure. Everything stays in a network namespace of its own.
-# shellcheck source=../pair.sh
-source "$(dirname "$0")/../pair.sh"
+# shellcheck source=ucx.sh
+source "$(dirname "$0")/ucx.sh"
 
-ucx() {
-  UCX_TLS=posix,cma,self pair timeout 60 ucx_perftest -f -t "$2" -s "$3" -n "$4" -w 100 |
-    awk -v column="$1" '/^ *(Final: *)?[0-9]/ { sub(/Final:/, ""); value = $column } END { print value }'
-}
-
+export UCX_TLS=posix,cma,self
 for _ in 1 2 3 4 5; do
   record latency "$(perftest 5 ib_send_lat 8 100000)"
   record latency.ucx "$(ucx 2 tag_lat 8 100000)"
@@ -19,10 +15,6 @@ for _ in 1 2 3 4 5; do
   record rate.ucx "$(ucx 8 tag_bw 8 3000000 | awk '{ print $1 / 1e6 }')"
 done
 
-row() {
-  echo "$(spread "$2") $(spread "$2.ucx")" | awk -v name="$1" -v f="$3" '{
-    printf "| %s | " f " (" f " to " f ") | " f " (" f " to " f ") | %.2f |\n", name, $1, $2, $3, $4, $5, $6, $1 / $4 }'
-}
 echo "| Work | softdpa | UCX | Ratio |"
 echo "|---|--:|--:|--:|"
 row "ib_send_lat, 8 B, µs one way" latency %.2f

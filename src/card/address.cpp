@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include <bit>
 #include <charconv>
 
 #include "base/text.h"
@@ -37,6 +38,20 @@ std::optional<Ipv4> parse_ipv4(std::string_view text) {
   return address;
 }
 
+std::optional<Gid> parse_ip(std::string_view text) {
+  if (const std::optional<Ipv4> ipv4 = parse_ipv4(text)) return mapped_gid(*ipv4);
+  Gid gid;
+  if (inet_pton(AF_INET6, std::string(trim(text)).c_str(), gid.data()) != 1) return std::nullopt;
+  return gid;
+}
+
+std::optional<Gid> gid_of(const sockaddr* address) {
+  if (address != nullptr && address->sa_family == AF_INET)
+    return mapped_gid(std::bit_cast<Ipv4>(reinterpret_cast<const sockaddr_in*>(address)->sin_addr));
+  if (address == nullptr || address->sa_family != AF_INET6) return std::nullopt;
+  return std::bit_cast<Gid>(reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr);
+}
+
 std::string to_string(const PciAddress& address) {
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", address.domain, address.bus, address.device,
                      address.function);
@@ -57,6 +72,13 @@ std::string to_string(const Gid& gid) {
   for (size_t i = 0; i < gid.size(); i += 2)
     text += fmt::format(":{:02x}{:02x}", gid[i], gid[i + 1]);
   return text.substr(1);
+}
+
+std::string to_ip_string(const Gid& gid) {
+  const Ipv4 ipv4{gid[12], gid[13], gid[14], gid[15]};
+  if (gid == mapped_gid(ipv4)) return to_string(ipv4);
+  std::array<char, INET6_ADDRSTRLEN> text;
+  return inet_ntop(AF_INET6, gid.data(), text.data(), text.size());
 }
 
 Mac mac_of(const Ipv4& address) {

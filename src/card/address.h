@@ -8,6 +8,8 @@
 
 #include "base/types.h"
 
+struct sockaddr;
+
 namespace softdpa::card {
 
 using Ipv4 = std::array<u8, 4>;
@@ -26,12 +28,18 @@ struct PciAddress {
 /// Takes 0000:03:00.0 or 03:00.0.
 std::optional<PciAddress> parse_pci_address(std::string_view text);
 std::optional<Ipv4> parse_ipv4(std::string_view text);
+/// IPv4 or IPv6.
+std::optional<Gid> parse_ip(std::string_view text);
+/// Nothing for null, or another family.
+std::optional<Gid> gid_of(const sockaddr* address);
 
 std::string to_string(const PciAddress& address);
 std::string to_string(const Ipv4& address);
 std::string to_string(const Mac& mac);
 /// Eight groups of four digits, as sysfs prints it.
 std::string to_string(const Gid& gid);
+/// As people write an IPv4 or IPv6 address.
+std::string to_ip_string(const Gid& gid);
 
 /// A locally administered MAC that holds `address`. The GUID and the link-local GIDs are made from
 /// the MAC, so every GID of ours tells where its port is, and any GID index connects.

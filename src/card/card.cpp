@@ -81,8 +81,8 @@ std::string mst_path(const Model& model, const Function& function) {
 }  // namespace
 
 std::array<GidEntry, 4> Function::gids() const {
-  const Gid local = link_local_gid(mac());
-  return {{{local, 1}, {local, 2}, {mapped_gid(ipv4), 1}, {mapped_gid(ipv4), 2}}};
+  const Gid local = network ? address() : link_local_gid(mac());
+  return {{{local, 1}, {local, 2}, {address(), 1}, {address(), 2}}};
 }
 
 Card::Card(const Settings& settings)
@@ -92,6 +92,8 @@ Card::Card(const Settings& settings)
       eus_(configured_eus(settings)) {
   const std::vector<Ipv4> addresses =
       configured_addresses(settings, model_.ports * functions_per_port);
+  const std::optional network =
+      settings.address.empty() ? std::nullopt : std::optional(attach_to(settings.address));
   const auto add_on_each_port = [&](Side side, FunctionType type) {
     std::vector<Function>& list = side == Side::host ? host_ : dpu_;
     for (u32 port = 0; port < model_.ports; ++port) {
@@ -105,7 +107,8 @@ Card::Card(const Settings& settings)
                       .port = port,
                       .vhca_id = vhca_id,
                       .sf_index = 0,
-                      .ipv4 = addresses[vhca_id]});
+                      .ipv4 = addresses[vhca_id],
+                      .network = network});
     }
   };
   add_on_each_port(Side::host, FunctionType::pf);
@@ -132,6 +135,14 @@ const Function& Card::function(std::string_view name) const {
   }
   fail(Status::not_found, "there is no device '{}'; the card has {}", printable(name),
        known.substr(2));
+}
+
+std::vector<const Function*> Card::all_functions() const {
+  std::vector<const Function*> all;
+  for (const std::vector<Function>* list : {&host_, &dpu_}) {
+    for (const Function& function : *list) all.push_back(&function);
+  }
+  return all;
 }
 
 const Function* Card::find(const Ipv4& address) const {

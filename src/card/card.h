@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "card/address.h"
 #include "card/execution_units.h"
+#include "card/network.h"
 
 namespace softdpa::card {
 
@@ -40,15 +41,22 @@ struct Function {
   std::string name;       ///< Such as mlx5_0. The two sides use the same names.
   std::string interface;  ///< What a card's network interface would be called.
   u32 interface_index;
-  PciAddress pci;  ///< A subfunction has that of its parent.
-  u32 port;        ///< The card's physical port, from 0.
-  u16 vhca_id;     ///< Differs between any two functions of the card.
-  u32 sf_index;    ///< Only for a subfunction.
-  Ipv4 ipv4;
+  PciAddress pci;                     ///< A subfunction has that of its parent.
+  u32 port;                           ///< The card's physical port, from 0.
+  u16 vhca_id;                        ///< Differs between any two functions of the card.
+  u32 sf_index;                       ///< Only for a subfunction.
+  Ipv4 ipv4;                          ///< Within this machine.
+  std::optional<Attachment> network;  ///< The same for all functions.
 
   Mac mac() const { return mac_of(ipv4); }
   u64 guid() const { return guid_of(mac()); }
-  /// Link-local for RoCE v1 and v2, then IPv4 for v1 and v2.
+  /// By which programs know it.
+  Gid address() const { return network ? network->address : mapped_gid(ipv4); }
+  Ipv4 shown_ipv4() const { return ipv4_of(address()).value_or(ipv4); }
+  Gid shown_ipv6() const { return ipv4_of(address()) ? link_local_gid(mac()) : address(); }
+  u8 log_mtu() const { return network ? network->log_mtu : 12; }
+  /// Link-local for RoCE v1 and v2, then address() for v1 and v2. On a network all four are
+  /// address(), so that any index connects.
   std::array<GidEntry, 4> gids() const;
 };
 
@@ -67,10 +75,14 @@ class Card : Pinned {
 
   const Model& model() const { return model_; }
   Side side() const { return side_; }
+  const std::optional<Attachment>& network() const { return host_.front().network; }
   const ExecutionUnits& eus() const { return eus_; }
 
   /// The functions of our side, in the order of their names.
   std::span<const Function> functions() const { return side_ == Side::host ? host_ : dpu_; }
+
+  /// Those of both sides.
+  std::vector<const Function*> all_functions() const;
 
   /// By name, interface, PCI address or /dev/mst path. Null if our side has none.
   const Function* find(std::string_view name) const;

@@ -95,7 +95,7 @@ bool Listeners::send(u32 port, Frame frame) {
     u8* const room = link->is_dead() ? nullptr : link->reserve(packet);
     if (room == nullptr) continue;
     std::memcpy(room, frame.data(), frame.size());
-    link->send(packet, port);
+    link->send(packet, {.function = port});
     link->flush();
     sent = true;
   }

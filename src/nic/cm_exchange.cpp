@@ -1,8 +1,6 @@
 #include "nic/cm_exchange.h"
 
 #include <fcntl.h>
-#include <ifaddrs.h>
-#include <netinet/in.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +13,6 @@ namespace {
 using roce::CmKind;
 
 constexpr const char* port_locks = "cm-ports";
-constexpr u32 id_bits = 20;
 constexpr u32 first_free_port = 32768;
 constexpr u32 free_ports = 28232;
 
@@ -25,33 +22,17 @@ u64 port_slot(PortSpace space, const card::Function& function, u16 port) {
   return (4 * function.vhca_id + kind) << 16 | port;
 }
 
-roce::Gid gid_of_socket(const sockaddr* address) {
-  roce::Gid gid{};
-  if (address != nullptr && address->sa_family == AF_INET) {
-    gid = card::mapped_gid(
-        std::bit_cast<card::Ipv4>(reinterpret_cast<const sockaddr_in*>(address)->sin_addr));
-  } else if (address != nullptr && address->sa_family == AF_INET6) {
-    gid = std::bit_cast<roce::Gid>(reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr);
-  }
-  return gid;
-}
-
-bool is_this_machine(const roce::Gid& address) {
-  if ((roce::is_ipv4(address) && address[12] == 127) ||
-      address == std::bit_cast<roce::Gid>(in6addr_loopback))
-    return true;
-  ifaddrs* all = nullptr;
-  if (getifaddrs(&all) != 0) return false;
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(all, freeifaddrs);
-  while (all != nullptr && gid_of_socket(all->ifa_addr) != address) all = all->ifa_next;
-  return all != nullptr;
-}
-
 }  // namespace
+
+u32 CmExchange::qp_of_id(u32 number) {
+  return (number >> id_bits) * qps_per_block;
+}
 
 u32 CmExchange::add(CmId& id) {
   if (ids_.size() >= (1U << id_bits) / 2) fail(Status::no_memory, "there are too many connections");
   const u32 block = core_.own_address() / qps_per_block;
+  // Peers remember numbers for a while, so those of the block's last owner must not come again.
+  if (last_id_ == 0) last_id_ = core_.randomness.next();
   for (;;) {
     const u32 number = block << id_bits | ++last_id_ % (1U << id_bits);
     if (ids_.emplace(number, &id).second) return number;
@@ -60,12 +41,23 @@ u32 CmExchange::add(CmId& id) {
 
 void CmExchange::remove(CmId& id) {
   ids_.erase(id.number_);
+  half_open_.erase(id.number_);
+  const auto caller = callers_.find({id.path_.route.destination, id.peer_number_});
+  if (caller != callers_.end() && caller->second == id.number_) callers_.erase(caller);
   for (const auto& port : id.ports_) listeners_.erase(port->slot());
 }
 
 const card::Function* CmExchange::function_for(const roce::Gid& address) const {
   if (const card::Function* const function = core_.function_at(address)) return function;
-  return is_this_machine(address) ? core_.card.functions().data() : nullptr;
+  const std::optional<card::Attachment>& network = core_.card.network();
+  // One machine can play several, each with an address of its own.
+  const bool is_alias = network ? card::is_loopback(address) && !card::is_loopback(network->address)
+                                : card::is_this_machine(address);
+  return is_alias ? core_.card.functions().data() : nullptr;
+}
+
+bool CmExchange::is_on_network(const roce::Gid& address) const {
+  return core_.wire && core_.wire->path_to({.destination = address}).link != nullptr;
 }
 
 std::vector<std::unique_ptr<card::Claim>> CmExchange::claim_port(PortSpace space,
@@ -106,20 +98,34 @@ void CmExchange::announce(CmId& listener) {
   }
 }
 
-std::optional<u64> CmExchange::slot_of(const roce::CmMessage& request) const {
-  const card::Function* const function = function_for(request.destination_address);
-  if (function == nullptr) return std::nullopt;
-  return port_slot(static_cast<PortSpace>(request.port_space), *function, request.destination_port);
+std::vector<u64> CmExchange::slots_of(const roce::CmMessage& request) const {
+  const card::Function* const named = function_for(request.destination_address);
+  if (named == nullptr) return {};
+  const bool names_all = named->network && request.destination_address == named->address();
+  std::vector<u64> slots;
+  for (const card::Function* const function :
+       names_all ? core_.card.all_functions() : std::vector{named}) {
+    slots.push_back(
+        port_slot(static_cast<PortSpace>(request.port_space), *function, request.destination_port));
+  }
+  return slots;
+}
+
+u32 CmExchange::find_listener(const roce::CmMessage& request) {
+  for (const u64 slot : slots_of(request)) {
+    u16 block = 0;
+    if (home_.holder(port_locks, slot) &&
+        pread(directory(), &block, sizeof block, slot * sizeof block) == sizeof block) {
+      return block * qps_per_block;
+    }
+  }
+  return 0;
 }
 
 Path CmExchange::path_to_listener(const roce::CmMessage& request) {
-  const std::optional<u64> slot = slot_of(request);
-  u16 block = 0;
-  if (!slot || !home_.holder(port_locks, *slot) ||
-      pread(directory(), &block, sizeof block, *slot * sizeof block) != sizeof block) {
-    return {request.route};
-  }
-  return core_.path_to(request.route, block * qps_per_block, true);
+  if (!core_.is_local(request.route.destination)) return core_.path_to(request.route, 0, true);
+  const u32 qp = find_listener(request);
+  return qp == 0 ? Path{request.route} : core_.path_to(request.route, qp, true);
 }
 
 Path CmExchange::path_back(const roce::CmMessage& request) {
@@ -128,14 +134,18 @@ Path CmExchange::path_back(const roce::CmMessage& request) {
   if (request.kind == CmKind::lookup) {  // It has no route of its own.
     for (const auto& [gid, address] : {std::pair{&route.source, request.destination_address},
                                        {&route.destination, request.source_address}}) {
-      if (const card::Function* const function = function_for(address))
-        *gid = card::mapped_gid(function->ipv4);
+      if (const card::Function* const function = function_for(address)) *gid = function->address();
     }
   }
-  return core_.path_to(route, (request.local_id >> id_bits) * qps_per_block, true);
+  return core_.path_to(route, qp_of_id(request.local_id), true);
 }
 
 void CmExchange::send(const Path& path, const roce::CmMessage& message) {
+  if (path.is_wire()) repeater_.note_sent(path, message, core_.read_clock());
+  post(path, message);
+}
+
+void CmExchange::post(const Path& path, const roce::CmMessage& message) {
   outgoing_.emplace_back(path, encode(message));
   send_outgoing();
 }
@@ -144,6 +154,7 @@ void CmExchange::send(const Path& path, const roce::CmMessage& message) {
   send_outgoing();
   if (core_.now() < next_search_) return;
   next_search_ = core_.now() + std::chrono::milliseconds(5);
+  repeat_what_is_due();
   for (const u32 number : std::exchange(searching_, {})) {
     if (const auto id = ids_.find(number); id != ids_.end()) id->second->search(core_);
   }
@@ -171,11 +182,17 @@ void CmExchange::send_outgoing() {
   });
 }
 
-[[gnu::noinline]] void CmExchange::receive(std::span<const u8> bytes) {
-  const std::optional<roce::CmMessage> message = roce::decode_cm_message(bytes);
-  if (!message) return;
-  if (message->kind == CmKind::request || message->kind == CmKind::lookup)
-    return receive_request(*message);
+[[gnu::noinline]] void CmExchange::receive(const Arrival& arrival) {
+  const roce::Packet& packet = arrival.packet;
+  const std::optional<roce::CmMessage> message =
+      roce::decode_cm_message({arrival.payload, packet.length});
+  if (!message || packet.service() != roce::Service::ud || packet.key != roce::cm_queue_key)
+    return core_.environment.findings.count("RoCE packets dropped as malformed or unsupported", 1);
+  if (arrival.is_from_wire()) return receive_from_wire(*message, arrival.route);
+  if (message->kind == CmKind::request || message->kind == CmKind::lookup) {
+    receive_request(*message, path_back(*message));
+    return;
+  }
 
   // A request that is withdrawn before its answer cannot name our id, only its own.
   const auto id = message->remote_id != 0
@@ -183,23 +200,33 @@ void CmExchange::send_outgoing() {
                       : std::ranges::find_if(ids_, [&](const auto& entry) {
                           return entry.second->peer_number_ == message->local_id;
                         });
-  if (id != ids_.end()) id->second->receive(core_, *message);
+  if (id != ids_.end() && !id->second->path_.is_wire()) id->second->receive(core_, *message);
 }
 
-void CmExchange::receive_request(const roce::CmMessage& request) {
-  const std::optional<u64> slot = slot_of(request);
-  const auto found = slot ? listeners_.find(*slot) : listeners_.end();
-  if (found == listeners_.end() || found->second->sink_ == nullptr) {
-    const bool lookup = request.kind == CmKind::lookup;
-    return send(path_back(request), {.kind = lookup ? CmKind::lookup_reply : CmKind::reject,
-                                     .remote_id = request.local_id,
-                                     .reason = lookup ? lookup_no_listener : reject_no_listener});
+u32 CmExchange::receive_request(const roce::CmMessage& request, const Path& back) {
+  for (const u64 slot : slots_of(request)) {
+    const auto found = listeners_.find(slot);
+    if (found == listeners_.end() || found->second->sink_ == nullptr) continue;
+    const CmId& listener = *found->second;
+    // Whoever listens on loopback, or within the card, is not there for the network.
+    if (back.is_wire() && !listener.local_.is_any() && listener.local_.address != back.route.source)
+      continue;
+    CmEvent event{CmEvent::Kind::request, request};
+    event.id.reset(new CmId(core_, listener, request, back));
+    const u32 number = event.id->number_;
+    if (back.link == nullptr) event.id->peer_died();
+    listener.sink_->on_event(std::move(event));
+    return number;
   }
-  const CmId& listener = *found->second;
-  CmEvent event{CmEvent::Kind::request, request};
-  event.id.reset(new CmId(core_, listener, request));
-  if (event.id->path_.link == nullptr) event.id->peer_died();
-  listener.sink_->on_event(std::move(event));
+  refuse(request, back, request.kind == CmKind::lookup ? lookup_no_listener : reject_no_listener);
+  return 0;
+}
+
+void CmExchange::refuse(const roce::CmMessage& request, const Path& back, u16 reason) {
+  post(back, {.kind = request.kind == CmKind::lookup ? CmKind::lookup_reply : CmKind::reject,
+              .transaction = request.transaction,
+              .remote_id = request.local_id,
+              .reason = reason});
 }
 
 void CmExchange::check_peers() {

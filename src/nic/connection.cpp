@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/endian.h"
 #include "nic/nic.h"
 
 namespace softdpa::nic {
@@ -18,7 +19,7 @@ constexpr Nanoseconds listener_grace = std::chrono::seconds(1);
 
 /// The GID of `function` that is of the same kind as the address by which the peer was named.
 roce::Gid gid_towards(const card::Function& function, const roce::Gid& peer) {
-  return peer[0] == 0xfe ? card::link_local_gid(function.mac()) : card::mapped_gid(function.ipv4);
+  return peer[0] == 0xfe ? card::link_local_gid(function.mac()) : function.address();
 }
 
 }  // namespace
@@ -36,14 +37,16 @@ CmId::CmId(Nic& nic, PortSpace space, CmSink* sink) : nic_(nic), space_(space), 
                  .timeout = cm_ack_timeout};
 }
 
-CmId::CmId(Core& core, const CmId& listener, const roce::CmMessage& request)
+CmId::CmId(Core& core, const CmId& listener, const roce::CmMessage& request, Path back)
     : nic_(listener.nic_),
       space_(listener.space_),
       state_(State::requested),
-      function_(core.cm.function_for(request.destination_address)),
+      function_(listener.function_ != nullptr ? listener.function_
+                                              : core.cm.function_for(request.destination_address)),
       local_{request.destination_address, request.destination_port},
       peer_{request.source_address, request.source_port},
-      path_(core.cm.path_back(request)),
+      path_(std::move(back)),
+      transaction_(request.transaction),
       attributes_(listener.attributes_),
       has_own_timeout_(listener.has_own_timeout_) {
   adopt(request);
@@ -58,12 +61,18 @@ CmId::~CmId() {
   const Nic::Lock core(nic_);
   core->cm.remove(*this);
   if (core.inherited()) return;
-  if (state_ == State::established) {
-    core->cm.send(path_, message(CmKind::disconnect, {.qp = attributes_.peer_qp}));
-  } else if (state_ >= State::connecting && state_ <= State::accepted) {
-    send_refusal(*core, {});
-  }
+  leave(*core);
   core.settle();
+}
+
+void CmId::leave(Core& core) {
+  if (state_ == State::established) {
+    core.cm.send(path_, message(CmKind::disconnect, {.qp = attributes_.peer_qp}));
+    state_ = State::disconnecting;
+  } else if (state_ >= State::connecting && state_ <= State::accepted) {
+    send_refusal(core, {});
+    state_ = State::closed;
+  }
 }
 
 void CmId::set_sink(CmSink* sink) {
@@ -100,10 +109,13 @@ void CmId::bind(const Endpoint& local) {
   bind(*Nic::Control(nic_), local);
 }
 
-void CmId::bind(Core& core, const Endpoint& local) {
+void CmId::bind(const card::Function& function, u16 port) {
+  bind(*Nic::Control(nic_), {function.address(), port}, &function);
+}
+
+void CmId::bind(Core& core, const Endpoint& local, const card::Function* function) {
   expect(State::idle, "bind");
-  const card::Function* const function =
-      local.is_any() ? nullptr : core.cm.function_for(local.address);
+  if (function == nullptr && !local.is_any()) function = core.cm.function_for(local.address);
   if (!local.is_any() && (function == nullptr || function->side != core.card.side())) {
     fail(Status::not_found, "no port has that address; show_gids lists them");
   }
@@ -119,14 +131,14 @@ bool CmId::resolve(const Endpoint& peer) {
   if (state_ != State::idle) expect(State::bound, "resolve");
   Endpoint target = peer;
   if (target.is_any())
-    target.address =
-        card::mapped_gid((function_ != nullptr ? *function_ : core->card.functions()[0]).ipv4);
+    target.address = (function_ != nullptr ? *function_ : core->card.functions()[0]).address();
   const card::Function* const remote = core->cm.function_for(target.address);
-  if (remote == nullptr) return false;
+  if (remote == nullptr && !core->cm.is_on_network(target.address)) return false;
 
   if (function_ == nullptr) {
-    const bool same_side = remote->side == core->card.side();
-    const card::Function& source = same_side ? *remote : core->card.functions()[remote->port];
+    const bool same_side = remote != nullptr && remote->side == core->card.side();
+    const card::Function& source =
+        same_side ? *remote : core->card.functions()[remote == nullptr ? 0 : remote->port];
     const roce::Gid address = same_side ? target.address : gid_towards(source, target.address);
     if (state_ == State::idle) bind(*core, {address});
     local_.address = address;
@@ -134,7 +146,9 @@ bool CmId::resolve(const Endpoint& peer) {
   }
   peer_ = target;
   path_.route.source = gid_towards(*function_, target.address);
-  path_.route.destination = gid_towards(*remote, target.address);
+  path_.route.destination =
+      remote == nullptr ? target.address : gid_towards(*remote, target.address);
+  if (remote == nullptr) attributes_.log_mtu = function_->log_mtu();
   state_ = State::resolved;
   return true;
 }
@@ -159,6 +173,8 @@ roce::CmMessage CmId::message(CmKind kind, const CmParameters& parameters) const
          roce::max_fetches);
   }
   return {.kind = kind,
+          .transaction = transaction_,
+          .guid = load_big_endian<u64>(&path_.route.source[8]),
           .local_id = number_,
           .remote_id = peer_number_,
           .port_space = static_cast<u16>(space_),
@@ -170,6 +186,7 @@ roce::CmMessage CmId::message(CmKind kind, const CmParameters& parameters) const
           .qp = parameters.qp,
           .psn = attributes_.send_psn,
           .queue_key = datagram_queue_key,
+          .about_reply = state_ == State::responded,
           .responder_resources = parameters.responder_resources,
           .initiator_depth = parameters.initiator_depth,
           .retries = std::min<u8>(parameters.retries, 7),
@@ -184,6 +201,7 @@ roce::CmMessage CmId::message(CmKind kind, const CmParameters& parameters) const
 void CmId::connect(const CmParameters& parameters) {
   const Nic::Control core(nic_);
   expect(State::resolved, "connect");
+  transaction_ = number_;
   const roce::CmMessage request =
       message(is_datagram() ? CmKind::lookup : CmKind::request, parameters);
   attributes_.retries = request.retries;
@@ -202,7 +220,7 @@ void CmId::search(Core& core) {
 }
 
 void CmId::found_no_listener(Core& core) {
-  path_.link = nullptr;
+  if (!path_.is_wire()) path_.link = nullptr;
   if (core.now() < search_until_) return core.cm.search_again(*this);
   notify(is_datagram() ? Kind::unreachable : Kind::rejected, State::closed,
          {.reason = is_datagram() ? lookup_no_listener : reject_no_listener});
@@ -213,7 +231,8 @@ void CmId::accept(const CmParameters& parameters) {
   if (state_ == State::closed)
     fail(Status::connection_aborted, "the peer has withdrawn its request");
   expect(State::requested, "accept");
-  core->cm.send(path_, message(is_datagram() ? CmKind::lookup_reply : CmKind::reply, parameters));
+  verdict_ = message(is_datagram() ? CmKind::lookup_reply : CmKind::reply, parameters);
+  core->cm.send(path_, *verdict_);
   state_ = is_datagram() ? State::closed : State::accepted;
   if (core->pacer != nullptr && !is_datagram()) core->pacer->negotiate(parameters.qp);
   core.settle();
@@ -232,7 +251,7 @@ void CmId::send_refusal(Core& core, std::span<const u8> private_data) {
   roce::CmMessage refusal = message(is_datagram() ? CmKind::lookup_reply : CmKind::reject,
                                     {.private_data = private_data});
   refusal.reason = is_datagram() ? lookup_rejected : reject_by_user;
-  core.cm.send(path_, refusal);
+  core.cm.send(path_, *(verdict_ = refusal));
 }
 
 void CmId::establish() {
@@ -272,7 +291,8 @@ void CmId::adopt(const roce::CmMessage& message) {
 
 void CmId::receive(Core& core, const roce::CmMessage& incoming) {
   const CmKind kind = incoming.kind;
-  if (state_ == State::connecting && incoming.local_id == 0 &&
+  if (state_ == State::connecting &&
+      kind == (is_datagram() ? CmKind::lookup_reply : CmKind::reject) &&
       incoming.reason == (is_datagram() ? lookup_no_listener : reject_no_listener)) {
     return found_no_listener(core);
   }
@@ -292,11 +312,27 @@ void CmId::receive(Core& core, const roce::CmMessage& incoming) {
   } else if (kind == CmKind::ready && state_ == State::accepted) {
     notify(Kind::established, State::established, incoming);
   } else if (kind == CmKind::disconnect && state_ > State::connecting && state_ < State::closed) {
+    // Over a network, word that it was ready may have been lost.
+    if (state_ == State::accepted) notify(Kind::established, State::established);
+    transaction_ = incoming.transaction;
     core.cm.send(path_, message(CmKind::disconnected));
     notify(Kind::disconnected, State::closed);
   } else if (kind == CmKind::disconnected && state_ == State::disconnecting) {
     notify(Kind::disconnected, State::closed);
   }
+}
+
+bool CmId::receive_repeat(Core& core, const roce::CmMessage& repeat) {
+  const bool asks = repeat.kind == CmKind::request || repeat.kind == CmKind::lookup;
+  if (!asks && (repeat.kind != CmKind::reply || state_ == State::connecting)) return false;
+  if (state_ == State::closed && verdict_) {
+    core.cm.send(path_, *verdict_);
+  } else if (state_ == (asks ? State::requested : State::responded) && !is_datagram()) {
+    core.cm.send(path_, message(CmKind::received));
+  } else if (!asks && state_ >= State::established) {
+    core.cm.send(path_, message(CmKind::ready));
+  }
+  return true;
 }
 
 void CmId::peer_died() {

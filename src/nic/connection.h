@@ -29,6 +29,7 @@ inline constexpr u32 datagram_queue_key = 0x01234567;
 
 /// Reasons for a reject.
 inline constexpr u16 reject_no_listener = 8;
+inline constexpr u16 reject_mtu = 26;
 inline constexpr u16 reject_by_user = 28;
 /// The reason of an `unreachable` in a datagram port space.
 inline constexpr u16 lookup_no_listener = 1;
@@ -82,6 +83,8 @@ class CmId : Pinned {
   /// The address is any, or a function's. The machine's own addresses stand for the first function.
   /// Port 0 picks a free one. Fails with not_found or already_exists.
   void bind(const Endpoint& local);
+  /// At that function's address, which on a network others have too.
+  void bind(const card::Function& function, u16 port);
   /// Binds too, if that was not done. Returns false if the address cannot be reached.
   bool resolve(const Endpoint& peer);
   void listen();
@@ -122,16 +125,19 @@ class CmId : Pinned {
   };
 
   /// For a request, under the lock.
-  CmId(Core& core, const CmId& listener, const roce::CmMessage& request);
+  CmId(Core& core, const CmId& listener, const roce::CmMessage& request, Path back);
 
   void expect(State state, std::string_view call) const;
-  void bind(Core& core, const Endpoint& local);
+  void bind(Core& core, const Endpoint& local, const card::Function* function = nullptr);
+  void leave(Core& core);
   roce::CmMessage message(roce::CmKind kind, const CmParameters& parameters = {}) const;
   void send_refusal(Core& core, std::span<const u8> private_data);
   void search(Core& core);
   void found_no_listener(Core& core);
   void adopt(const roce::CmMessage& message);
   void receive(Core& core, const roce::CmMessage& message);
+  /// Answers a message that the network has brought again. False if it is not such a one.
+  bool receive_repeat(Core& core, const roce::CmMessage& message);
   void peer_died();
   void notify(CmEvent::Kind kind, State next, const roce::CmMessage& cause = {});
 
@@ -148,6 +154,8 @@ class CmId : Pinned {
   std::vector<std::unique_ptr<card::Claim>> ports_;
   Path path_;
   roce::CmMessage request_;
+  std::optional<roce::CmMessage> verdict_;  ///< Our last word on a request, for its repeats.
+  u64 transaction_ = 0;
   Nanoseconds search_until_{};
   QpAttributes attributes_;
   bool has_own_timeout_ = false;

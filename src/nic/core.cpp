@@ -33,6 +33,7 @@ Core::Core(const Environment& own_environment, const card::Card& own_card, card:
   // The processes of a run share its seed, and must not share their keys.
   if (seed && environment.director != nullptr)
     randomness = Randomness(*seed + own_address() / qps_per_block * u64{0x9e3779b9});
+  if (card.network()) wire = std::make_unique<Wire>(*this, card.network()->address, home, sleeper);
   if (!settings.pcap.empty()) capture_.emplace(settings.pcap, environment.log);
 }
 
@@ -105,22 +106,39 @@ QpContext* Core::find(u32 number) const {
 
 void Core::receive(Activity& activity) {
   activity.packets += links.receive([&](const Arrival& arrival) {
-    activity.cost += packet_cost + arrival.packet.length;
-    activity.one_sided |= is_one_sided(arrival.packet);
-    if (arrival.packet.dest_qp == frame_qp) {
+    if (arrival.packet.dest_qp == forwarding_qp) [[unlikely]] {
+      if (wire) receive_from_wire(activity, &arrival);
+    } else if (arrival.packet.dest_qp == frame_qp) {
+      activity.cost += packet_cost + arrival.packet.length;
       if (frames) frames->arrive(arrival);
-    } else if (impairment_) {
-      impair(arrival, activity);
-    } else {
-      dispatch(arrival);
+    } else if (!arrival.is_from_wire()) {
+      admit(arrival, activity);
     }
   });
+  if (wire) receive_from_wire(activity);
   if (impairment_) release_held({}, activity);
+}
+
+void Core::admit(const Arrival& arrival, Activity& activity) {
+  activity.cost += packet_cost + arrival.packet.length;
+  activity.one_sided |= is_one_sided(arrival.packet);
+  impairment_ ? impair(arrival, activity) : dispatch(arrival);
+}
+
+[[gnu::noinline]] void Core::receive_from_wire(Activity& activity, const Arrival* wrapper) {
+  const auto take = [this, &activity](const Arrival& arrival) {
+    if (activity.packets++ == 0) read_clock();
+    admit(arrival, activity);
+  };
+  if (wrapper != nullptr) return wire->unwrap(*wrapper, take);
+  const u32 forwarding = wire->receive(take);
+  activity.cost += forwarding;
+  activity.one_sided |= forwarding != 0;
 }
 
 [[gnu::noinline]] void Core::impair(const Arrival& arrival, Activity& activity) {
   if (impairment_->has_killed_peers()) return;
-  if (arrival.packet.dest_qp == roce::cm_qp) {
+  if (arrival.packet.dest_qp == roce::cm_qp && !arrival.is_from_wire()) {
     // A disconnection must not overtake the last message.
     release_held(impairment_->longest_jitter(), activity);
     return dispatch(arrival);
@@ -144,7 +162,11 @@ void Core::receive(Activity& activity) {
 void Core::dispatch(const Arrival& arrival) {
   QpContext* const qp = find(arrival.packet.dest_qp);
   if (qp == nullptr) {
-    if (arrival.packet.dest_qp == roce::cm_qp) cm.receive({arrival.payload, arrival.packet.length});
+    if (arrival.packet.dest_qp == roce::cm_qp) {
+      cm.receive(arrival);
+    } else if (arrival.is_from_wire()) {
+      environment.findings.count("RoCE packets dropped for no such QP", 1);
+    }
     return;
   }
   qp->receive(arrival);
@@ -218,6 +240,7 @@ void Core::watch(QpContext& qp) {
 Nanoseconds Core::next_alarm() const {
   Nanoseconds next = alarms_.empty() ? roce::never : alarms_.top().first;
   next = std::min(next, frames_due);
+  if (wire) next = std::min(next, wire->port().next_attempt());
   if (impairment_) next = std::min(next, impairment_->next_due());
   if (!watched_.empty() || cm.has_retries()) next = std::min(next, now_ + recheck_interval);
   for (const Feeder* const feeder : feeders) next = std::min(next, feeder->next_look(now_));
@@ -233,6 +256,11 @@ bool Core::has_timers() const {
              return qp != nullptr && qp->deadline() != roce::never;
            });
   });
+}
+
+bool Core::want_wakeups(bool wanted) {
+  if (wire) wire->port().want_wakeups(wanted);
+  return links.want_wakeups(wanted);
 }
 
 bool Core::has_work() {
@@ -267,15 +295,18 @@ bool Core::has_work() {
 }
 
 const card::Function* Core::function_at(const roce::Gid& gid) const {
+  if (wire && gid == wire->address()) return card.functions().data();
+  if (wire && roce::is_ipv4(gid)) return nullptr;
   const std::optional<card::Ipv4> address = card::ipv4_of(gid);
   return address ? card.find(*address) : nullptr;
 }
 
 Path Core::path_to(const roce::Route& route, u32 qp, bool check) {
   const card::Function* const function = function_at(route.destination);
-  if (function == nullptr) return {route};
+  if (function == nullptr) return wire ? wire->path_to(route) : Path{route};
   if (check) flush();
-  return {route, function->vhca_id, links.link_to(qp, check)};
+  const bool names_all = wire && route.destination == wire->address();
+  return {route, names_all ? any_function : function->vhca_id, links.link_to(qp, check)};
 }
 
 u8* Core::reserve(const Path& path, const roce::Packet& packet) {
@@ -293,9 +324,13 @@ u64 Core::send(const Path& path, const roce::Packet& packet, u8* payload) {
   if (link == nullptr || link->is_dead()) return 0;
   if (prefix_size(packet) != 0)
     std::ranges::copy(make_grh(path.route, packet), payload - sizeof(roce::Grh));
-  link->send(packet, path.function);
-  if (!std::exchange(link->needs_flush, true)) unflushed_.push_back(link);
+  link->send(packet, path);
+  flush_later(*link);
   return link->sent();
+}
+
+void Core::flush_later(Link& link) {
+  if (!std::exchange(link.needs_flush, true)) unflushed_.push_back(&link);
 }
 
 void Core::flush() {

@@ -16,6 +16,7 @@
 #include "nic/key_table.h"
 #include "nic/local_links.h"
 #include "nic/sinks.h"
+#include "nic/wire/wire.h"
 
 namespace softdpa::nic {
 
@@ -35,7 +36,10 @@ class Core : Pinned {
   Activity step();
   /// Lets the peers know of what was sent, and memories of what was written.
   void flush();
+  void flush_later(Link& link);
   void serve_sockets();
+  /// As LocalLinks::want_wakeups, for the wire too.
+  bool want_wakeups(bool wanted);
 
   /// Whether step() would do something now, not counting what peers may have sent.
   bool has_backlog() const {
@@ -47,7 +51,7 @@ class Core : Pinned {
   /// Whether step() is sure to do nothing.
   bool is_idle() const {
     return !links.has_input() && ready_.empty() && stalled_.empty() && !links.has_news() &&
-           watched_.empty() && feeders.empty() && !cm.has_retries() && !impairment_ &&
+           watched_.empty() && feeders.empty() && !cm.has_retries() && !impairment_ && !wire &&
            frames_due == roce::never && (alarms_.empty() || alarms_.top().first > now_);
   }
   /// Whether time alone will bring work. It looks at every queue pair.
@@ -93,6 +97,7 @@ class Core : Pinned {
   KeyTable keys{randomness};
   LocalLinks links;
   CmExchange cm;
+  std::unique_ptr<Wire> wire;  ///< If the card is on a network.
   std::unordered_map<u32, CompletionQueue*> completion_queues;
   std::vector<Feeder*> feeders;
   Pacer* pacer = nullptr;
@@ -105,6 +110,9 @@ class Core : Pinned {
 
   void add_block();
   void receive(Activity& activity);
+  void admit(const Arrival& arrival, Activity& activity);
+  /// From the port, or with a `wrapper` from the process that has it.
+  void receive_from_wire(Activity& activity, const Arrival* wrapper = nullptr);
   void impair(const Arrival& arrival, Activity& activity);
   /// Delivers the held packets that are due within `ahead`.
   void release_held(Nanoseconds ahead, Activity& activity);

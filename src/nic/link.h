@@ -20,12 +20,22 @@ inline u32 prefix_size(const roce::Packet& packet) {
   return packet.service() == roce::Service::ud ? sizeof(roce::Grh) : 0;
 }
 
+/// In place of a vHCA id: the packet crosses a real network, where the card has one address.
+inline constexpr u32 wire_function = 0xffff;
+/// The same, for a packet to that address from within the machine.
+inline constexpr u32 any_function = 0xfffe;
+
 /// A packet that has come in. None of it is trusted.
 struct Arrival {
   roce::Packet packet;
   u32 function = 0;             ///< The vHCA id of the function whose address it was sent to.
   const u8* payload = nullptr;  ///< After the prefix.
+  roce::Route route;            ///< Only from the wire.
+
+  bool is_from_wire() const { return function == wire_function; }
 };
+
+struct Path;
 
 /// The way to one peer process. Packets that it takes and cannot deliver are lost.
 class Link : Pinned {
@@ -35,7 +45,7 @@ class Link : Pinned {
   /// Room for the packet's prefix and payload, or null until the peer has caught up. The last of
   /// the room is kept for acknowledgements. It is followed by send(), or by nothing.
   virtual u8* reserve(const roce::Packet& packet) = 0;
-  virtual void send(const roce::Packet& packet, u32 function) = 0;
+  virtual void send(const roce::Packet& packet, const Path& path) = 0;
   /// Whether enough room has come free to be worth trying again.
   virtual bool has_room() = 0;
   /// Makes sure that the peer will notice what was sent.
@@ -60,6 +70,8 @@ struct Path {
   roce::Route route;
   u32 function = 0;
   std::shared_ptr<Link> link;  ///< Null if the route leads nowhere.
+
+  bool is_wire() const { return function == wire_function; }
 };
 
 }  // namespace softdpa::nic

@@ -24,8 +24,8 @@ bool set_wakeup_request(std::atomic<u32>& request, bool wanted) {
 
 }  // namespace
 
-void RingLink::send(const roce::Packet& packet, u32 function) {
-  writer_.send(packet, function);
+void RingLink::send(const roce::Packet& packet, const Path& path) {
+  writer_.send(packet, path.function);
   ++sent_;
 }
 

@@ -27,7 +27,7 @@ class RingLink final : public Link {
       : memory_(std::move(memory)), socket_(std::move(socket)), bell_(std::move(bell)) {}
 
   u8* reserve(const roce::Packet& packet) override { return writer_.reserve(packet); }
-  void send(const roce::Packet& packet, u32 function) override;
+  void send(const roce::Packet& packet, const Path& path) override;
   bool has_room() override { return dead_ || writer_.has_room(); }
   void flush() override;
   bool is_dead() const override { return dead_; }
@@ -53,6 +53,7 @@ class LocalLinks : Pinned {
 
   /// Takes one more block, and returns its number.
   u32 claim_block();
+  bool is_own(u32 qp) const { return blocks_.contains(qp / qps_per_block); }
   /// Null if no process has that QP's block. With `check`, a link that exists is first tested.
   std::shared_ptr<Link> link_to(u32 qp, bool check);
 

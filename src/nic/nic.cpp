@@ -22,6 +22,18 @@ void Nic::set_pacer(Pacer* pacer) {
   Lock(*this)->pacer = pacer;
 }
 
+void Nic::leave_network() {
+  if (!core_.wire || inherited()) return;
+  {
+    const Lock core(*this);
+    core->cm.leave_network();
+    core.settle();
+  }
+  while (Lock(*this)->cm.is_leaving()) {
+    if (!poll()) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
 void Nic::after_fork(bool in_child) {
   if (in_child) {
     progress_.disown();

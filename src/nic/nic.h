@@ -45,6 +45,10 @@ class Nic : Pinned {
   /// Null sends at full speed.
   void set_pacer(Pacer* pacer);
 
+  /// For the end of the process: tells peers on other machines that their connections are over, and
+  /// waits up to a second for them to answer.
+  void leave_network();
+
   /// Handlers for pthread_atfork. In the child the NIC is dead: what was made on it fails, or can
   /// be destroyed, and the parent's traffic is not disturbed.
   void before_fork() { mutex_.lock(); }

@@ -72,7 +72,7 @@ void Progress::stop_polling() {
   credit_ = 0;
   if (!napping_.exchange(false)) return;
   asleep_until_ = core_.read_clock() + nap_time;
-  core_.links.want_wakeups(true);
+  core_.want_wakeups(true);
   core_.step();
   core_.links.has_input() ? ring_bell(bell_) : hand_over();
 }
@@ -111,14 +111,14 @@ void Progress::run() {
       stream += activity.cost;
       if (activity.cost != 0) last_work = now;
       if (napping_) {
-        core_.links.want_wakeups(false);
+        core_.want_wakeups(false);
       } else if (stream >= stream_cost && now - last_work < linger_time) {
         // Unless we are behind, let a batch gather: reading right behind the writer slows it down.
         breathe(lock, activity.cost >= batch_cost ? 1 : 64);
         continue;
       } else {
         // A peer that was sending just then may not have seen the request, so we look once more.
-        if (core_.links.want_wakeups(true)) look_again = now + nap_time;
+        if (core_.want_wakeups(true)) look_again = now + nap_time;
         if (core_.has_work()) continue;
       }
       stream = 0;
@@ -203,7 +203,8 @@ void Progress::check_for_outsiders() const {
   pollfd sockets{core_.links.sockets().get(), POLLIN, 0};
   timespec at_once{};
   // The library's call would be a cancellation point.
-  if (core_.links.has_peers() || syscall(SYS_ppoll, &sockets, 1, &at_once, nullptr, 0) > 0)
+  if (core_.wire || core_.links.has_peers() ||
+      syscall(SYS_ppoll, &sockets, 1, &at_once, nullptr, 0) > 0)
     director_->give_up("another process takes part");
 }
 
@@ -212,6 +213,7 @@ void Progress::disown() {
   bell_ = {};
   sleeper_.close();
   core_.links.disown();
+  if (core_.wire) core_.wire->disown();
 }
 
 }  // namespace softdpa::nic

@@ -34,22 +34,55 @@ roce::Connection QpContext::connection() const {
 }
 
 void QpContext::receive(const Arrival& arrival) {
-  const roce::Packet& packet = arrival.packet;
+  if (arrival.is_from_wire()) return receive_from_wire(arrival);
+  if ((arrival.function == domain.function->vhca_id || arrival.function == any_function) &&
+      (config.service == roce::Service::ud ||
+       (arrival.packet.source_qp == attributes.peer_qp && !path.is_wire()))) {
+    accept(arrival.packet, arrival.payload);
+  }
+}
+
+[[gnu::noinline]] void QpContext::receive_from_wire(const Arrival& arrival) {
+  FindingSink& findings = core.environment.findings;
+  roce::Packet packet = arrival.packet;
+  packet.log_mtu = connection().log_mtu;
+  if (config.service != roce::Service::ud) {
+    if (!path.is_wire() || arrival.route.source != path.route.destination)
+      return findings.count("RoCE packets dropped as not from their QP's peer", 1);
+    packet.source_qp = attributes.peer_qp;
+  }
+  if (packet.opcode == roce::congestion_notice) {
+    findings.count("RoCE congestion notices received", 1);
+    return sender.slow_down();
+  }
+  if (packet.length > 1U << packet.log_mtu)
+    return findings.count("RoCE packets dropped as longer than their QP's path MTU", 1);
+  if (config.service == roce::Service::rc && arrival.route.is_congested()) send_congestion_notice();
+  accept(packet, arrival.payload);
+}
+
+void QpContext::send_congestion_notice() {
+  if (core.now() < next_notice_) return;
+  next_notice_ = core.now() + std::chrono::microseconds(50);
+  const roce::Packet notice{.opcode = roce::congestion_notice, .dest_qp = attributes.peer_qp};
+  core.send(path, notice, core.reserve(path, notice));
+}
+
+void QpContext::accept(const roce::Packet& packet, const u8* payload) {
   const QpState now = state();
   if (now < QpState::ready_to_receive || now == QpState::error ||
-      packet.service() != config.service || arrival.function != domain.function->vhca_id ||
-      (config.service != roce::Service::ud && packet.source_qp != attributes.peer_qp)) {
+      packet.service() != config.service) {
     return;
   }
   if (is_response(packet.meaning().operation)) {
     if (is_paced()) core.pacer->hear(number, packet);
-    if (config.service == roce::Service::rc) sender.receive(packet, arrival.payload);
+    if (config.service == roce::Service::rc) sender.receive(packet, payload);
     return;
   }
   if (now == QpState::ready_to_receive && std::exchange(announce_first_packet_, false)) {
     notify(Event::qp_established);
   }
-  receiver.receive(packet, arrival.payload);
+  receiver.receive(packet, payload);
 }
 
 u32 QpContext::transmit() {
@@ -82,7 +115,7 @@ Pacer::Flow QpContext::flow() const {
 }
 
 u32 QpContext::segment_limit() const {
-  const u32 limit = core.segment_limit();
+  const u32 limit = path.is_wire() ? max_segment : core.segment_limit();
   return is_paced() ? std::min(limit, core.pacer->burst(flow())) : limit;
 }
 
@@ -141,8 +174,10 @@ void QpContext::report(const std::string& what, std::string request) const {
 }
 
 [[gnu::noinline]] Refusal QpContext::why_silent() const {
+  if (path.is_wire()) return core.wire->why_silent(path);
   if (!core.is_local(path.route.destination)) {
-    return "the destination GID is not a port of this card; show_gids lists them";
+    return "the destination GID is not a port of this card; show_gids lists them, and --address "
+           "reaches other machines";
   }
   if (path.link == nullptr) {
     return "no process has the peer's QP; if it runs as another user, as under sudo, or with "

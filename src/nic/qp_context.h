@@ -55,11 +55,15 @@ class QpContext : Pinned {
   bool owing = false;
 
  private:
+  void receive_from_wire(const Arrival& arrival);
+  void send_congestion_notice();
+  void accept(const roce::Packet& packet, const u8* payload);
   void notify(Event event) const;
   bool is_paced() const;
   Pacer::Flow flow() const;
 
   Nanoseconds paced_until_ = roce::never;
+  Nanoseconds next_notice_{};
   bool announce_first_packet_ = false;
   bool flushed_ = false;
 };

@@ -47,10 +47,12 @@ void blame(Work& work, roce::Outcome outcome, const QpContext& qp) {
 
 void Sender::start() {
   requester_.start(qp_.connection(), qp_.attributes.send_psn & roce::psn_mask);
+  const bool adapts = qp_.path.is_wire() && qp_.config.service == roce::Service::rc;
+  adaptation_ = adapts ? std::make_unique<roce::Adaptation>(qp_.attributes.log_mtu) : nullptr;
   configure();
 }
 
-void Sender::configure() {
+[[gnu::noinline]] void Sender::configure() {
   const QpAttributes& attributes = qp_.attributes;
   roce::RetryPolicy policy{std::max(roce::ack_timeout(attributes.timeout), shortest_timeout),
                            attributes.retries, attributes.not_ready_retries, attributes.patience};
@@ -59,7 +61,15 @@ void Sender::configure() {
     policy.timeout = std::min<Nanoseconds>(policy.timeout, shortest_timeout + delay);
     policy.patience = {};
   }
-  requester_.configure(policy, {.fetches = std::max<u32>(attributes.fetches, 1)});
+  roce::Requester::Limits limits{.fetches = std::max<u32>(attributes.fetches, 1)};
+  if (adaptation_) adaptation_->adjust(policy, limits);
+  requester_.configure(policy, limits);
+}
+
+void Sender::slow_down() {
+  if (!adaptation_) return;
+  adaptation_->congested(requester_.marks());
+  configure();
 }
 
 void Sender::peer_died() {
@@ -160,6 +170,7 @@ u32 Sender::send_packet(roce::Requester::Outgoing& out) {
     return packet_cost;
   }
   link_mark_ = qp_.core.send(qp_.path, out.packet, payload);
+  if (adaptation_) adaptation_->sending(requester_.marks(), qp_.core.now());
   requester_.sent(out, qp_.core.now());
   return packet_cost + out.packet.length;
 }
@@ -167,13 +178,21 @@ u32 Sender::send_packet(roce::Requester::Outgoing& out) {
 void Sender::receive(const roce::Packet& packet, const u8* payload) {
   if ((packet.syndrome & roce::syndrome::kind_mask) != 0) qp_.core.read_clock();
   excused_ = false;
+  const roce::Requester::Marks before = requester_.marks();
   requester_.receive(packet, payload, qp_.core.now());
+  if (!adaptation_) return;
+  adaptation_->answered(before, requester_.marks(), qp_.core.now());
+  configure();
 }
 
 [[gnu::noinline]] void Sender::expire() {
   const Nanoseconds now = qp_.core.now();
   if (now < deadline()) return;
-  if (!requester_.pausing()) {
+  if (!requester_.pausing() && adaptation_) {
+    const bool counts = adaptation_->expired(requester_.marks(), now);
+    configure();
+    if (!counts) return requester_.repeat(now);
+  } else if (!requester_.pausing()) {
     const Link* const link = qp_.path.link.get();
     // In this order: an answer that came after the first test is seen by the second.
     if (link != nullptr && link->is_behind(link_mark_)) return requester_.postpone(now);

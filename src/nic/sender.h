@@ -3,6 +3,7 @@
 #include "nic/link.h"
 #include "nic/queue_pair.h"
 #include "nic/work.h"
+#include "roce/adaptation.h"
 
 namespace softdpa::nic {
 
@@ -22,6 +23,8 @@ class Sender final : roce::Requester::Owner {
 
   Nanoseconds deadline() const { return requester_.deadline(); }
   void expire();
+  /// The peer has seen our packets marked.
+  void slow_down();
   /// No answer can come now, so the retries need not take their time.
   void peer_died();
 
@@ -56,6 +59,7 @@ class Sender final : roce::Requester::Owner {
 
   QpContext& qp_;
   roce::Requester requester_{*this};
+  std::unique_ptr<roce::Adaptation> adaptation_;  ///< For a reliable connection over the wire.
   /// Rung and not yet finished. The requester has the first requester_.pending() of them.
   Fifo<Work> works_;
   u16 fetched_ = 0;

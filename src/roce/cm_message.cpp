@@ -18,7 +18,7 @@ class FieldMover {
   template <class T>
   void field(T& value, u32 byte, u32 bit = 0, u32 width = 8 * sizeof(T)) {
     const u32 shift = 64 - bit - width;
-    const u64 mask = (u64{1} << width) - 1;
+    const u64 mask = ~u64{0} >> (64 - width);
     const u64 word = load_big_endian<u64>(body_ + byte);
     if (encoding_) {
       store_big_endian(body_ + byte, word | (value & mask) << shift);
@@ -59,6 +59,7 @@ void move_addressing(FieldMover& move, CmMessage& message, u32 header) {
 }
 
 void move_request(FieldMover& move, CmMessage& message) {
+  move.field(message.guid, 16);
   move.field(message.qp, 32, 0, 24);
   move.field(message.responder_resources, 35);
   move.field(message.initiator_depth, 39);
@@ -92,6 +93,7 @@ void move_reply(FieldMover& move, CmMessage& message) {
   move.field(message.flow_control, 26, 7, 1);
   move.field(message.not_ready_retries, 27, 0, 3);
   move.field(message.shared_receives, 27, 3, 1);
+  move.field(message.guid, 28);
 }
 
 void move_fields(FieldMover move, CmMessage& message) {
@@ -109,6 +111,9 @@ void move_fields(FieldMover move, CmMessage& message) {
   } else {
     move.field(message.remote_id, 4);
     if (kind == CmKind::reply) move_reply(move, message);
+    if (kind == CmKind::reject || kind == CmKind::received)
+      move.field(message.about_reply, 8, 0, 2);
+    if (kind == CmKind::received) move.constant(22, 9, 0, 5);  // Wait for 17 s more.
     if (kind == CmKind::reject) move.field(message.reason, 10);
     if (kind == CmKind::disconnect) move.field(message.qp, 8, 0, 24);
   }
@@ -122,6 +127,8 @@ u32 private_data_size(CmKind kind) {
   switch (kind) {
     case CmKind::request:
       return 92 - ip_header_size;
+    case CmKind::received:
+      return 222;
     case CmKind::reject:
       return 148;
     case CmKind::reply:
@@ -142,7 +149,7 @@ u32 private_data_size(CmKind kind) {
 Mad encode(const CmMessage& message) {
   Mad mad{};
   std::ranges::copy(mad_start, mad.begin());
-  store_big_endian<u64>(&mad[8], message.local_id ^ message.remote_id);  // The transaction.
+  store_big_endian(&mad[8], message.transaction);
   store_big_endian(&mad[16], static_cast<u16>(message.kind));
   CmMessage copy = message;
   move_fields({mad, true}, copy);
@@ -153,7 +160,8 @@ std::optional<CmMessage> decode_cm_message(std::span<const u8> bytes) {
   Mad mad;
   if (bytes.size() != mad.size()) return std::nullopt;
   std::ranges::copy(bytes, mad.begin());
-  CmMessage message{.kind = static_cast<CmKind>(load_big_endian<u16>(&mad[16]))};
+  CmMessage message{.kind = static_cast<CmKind>(load_big_endian<u16>(&mad[16])),
+                    .transaction = load_big_endian<u64>(&mad[8])};
   if (!std::equal(mad_start.begin(), mad_start.end(), mad.begin()) ||
       private_data_size(message.kind) == 0) {
     return std::nullopt;

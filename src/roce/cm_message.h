@@ -16,6 +16,7 @@ inline constexpr u32 cm_queue_key = 0x80010000;
 /// The values are the datagrams' attribute identifiers.
 enum class CmKind : u16 {
   request = 0x10,
+  received = 0x11,  ///< The answer will take a while.
   reject = 0x12,
   reply = 0x13,
   ready = 0x14,
@@ -31,6 +32,8 @@ u32 private_data_size(CmKind kind);
 /// Each kind carries only some of these. "Local" is the sender.
 struct CmMessage {
   CmKind kind = CmKind::request;
+  u64 transaction = 0;  ///< An answer repeats that of its question.
+  u64 guid = 0;
   u32 local_id = 0;
   u32 remote_id = 0;
   u16 port_space = 0;
@@ -42,7 +45,8 @@ struct CmMessage {
   u32 qp = 0;
   u32 psn = 0;
   u32 queue_key = 0;
-  u16 reason = 0;  ///< Of a reject, or the status of a lookup.
+  u16 reason = 0;            ///< Of a reject, or the status of a lookup.
+  bool about_reply = false;  ///< What a reject or a receipt answers, if not a request.
   u8 responder_resources = 0;
   u8 initiator_depth = 0;
   u8 retries = 0;

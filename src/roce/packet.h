@@ -81,6 +81,9 @@ constexpr u8 opcode_for(Service service, Meaning meaning) {
   return static_cast<u8>(service) | opcode;
 }
 
+/// The opcode that asks a sender to slow down (annex A17). It belongs to no service.
+inline constexpr u8 congestion_notice = 0x81;
+
 /// The syndrome byte of a response.
 namespace syndrome {
 inline constexpr u8 kind_mask = 0xe0;

@@ -70,7 +70,8 @@ bool Requester::peek(Outgoing& out, u32 max_payload) const {
   packet.length = 0;
   bool wants_ack = true;
   if (fetches(request.operation)) {
-    if (fetches_before_cursor_ >= limits_.fetches) return false;
+    if (!may_fetch(entry)) return false;
+    packet.total = left_in_piece(entry, next_);
   } else {
     const u64 packets = std::min<u64>(std::max(max_payload >> log_mtu, 1U), window - in_flight);
     packet.length = std::min<u64>(packet.total, packets << log_mtu);
@@ -93,10 +94,28 @@ bool Requester::peek(Outgoing& out, u32 max_payload) const {
   return true;
 }
 
+u32 Requester::left_in_piece(const Entry& entry, u64 psn) const {
+  const u32 done = psn - entry.first;
+  const u64 to_boundary = limits_.read_piece - done % limits_.read_piece;
+  return std::min<u64>(entry.request.length - (done << connection_.log_mtu),
+                       to_boundary << connection_.log_mtu);
+}
+
+/// The responder counts each piece as a read. Only the oldest request has more than one out.
+bool Requester::may_fetch(const Entry& entry) const {
+  const Entry& oldest = queue_.front();
+  u32 outstanding = fetches_before_cursor_;
+  if (fetches(oldest.request.operation) && next_ > unacked_) {
+    const auto piece_of = [&](u64 psn) { return u32(psn - oldest.first) / limits_.read_piece; };
+    outstanding += piece_of(std::min(next_, oldest.end) - 1) - piece_of(unacked_) + (cursor_ == 0);
+  }
+  return outstanding < limits_.fetches && (cursor_ == 0 || next_ == entry.first);
+}
+
 void Requester::sent(const Outgoing& out, Nanoseconds now) {
   const Entry& entry = queue_[cursor_];
   const bool fetch = fetches(entry.request.operation);
-  next_ = fetch ? entry.end : next_ + packets_for(out.packet.length, connection_.log_mtu);
+  next_ += packets_for(fetch ? out.packet.total : out.packet.length, connection_.log_mtu);
   highest_ = std::max(highest_, next_);
   if (next_ == entry.end) {
     ++cursor_;
@@ -173,7 +192,7 @@ void Requester::receive_fetched(const Packet& packet, const u8* payload) {
     payload = reinterpret_cast<const u8*>(&packet.operand);
     length = sizeof packet.operand;
   } else {
-    const u32 left = entry.request.length - offset;
+    const u32 left = left_in_piece(entry, unacked_);
     if (entry.request.operation != Operation::read || !packet.fits(connection_.log_mtu) ||
         (meaning.last ? length != left : length >= left)) {
       return fail(Outcome::bad_response);
@@ -218,6 +237,11 @@ void Requester::expire(Nanoseconds now) {
   if (now < timer_.deadline()) return;
   if (timer_.pausing()) return timer_.stop();
   timer_.count_timeout(now) ? rewind() : fail(Outcome::retries_exceeded);
+}
+
+void Requester::repeat(Nanoseconds now) {
+  timer_.restart(now);
+  rewind();
 }
 
 void Requester::fail(Outcome outcome) {

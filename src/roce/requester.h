@@ -56,6 +56,8 @@ class Requester {
   struct Limits {
     u32 fetches = 1;       ///< Reads and atomics in flight.
     u32 window = 1 << 20;  ///< Sequence numbers in flight, at most this default.
+    /// A longer read is asked for in pieces of this many packets. It must not change under a read.
+    u32 read_piece = max_message;
   };
 
   /// A packet to send, and where its payload is.
@@ -63,6 +65,12 @@ class Requester {
     Packet packet;
     u32 request = 0;  ///< Counted from the oldest that has not completed.
     u32 offset = 0;
+  };
+
+  struct Marks {
+    u64 unacked;
+    u64 next;
+    u64 highest;
   };
 
   explicit Requester(Owner& owner) : owner_(owner) {}
@@ -79,6 +87,7 @@ class Requester {
   bool has_unsent() const { return cursor_ < queue_.size(); }
   bool receiver_not_ready() const { return probing_; }
   u32 next_psn() const { return assigned_ & psn_mask; }
+  Marks marks() const { return {unacked_, next_, highest_}; }
 
   /// The next packet, if one may go now: a segment of up to `max_payload` bytes, or of one MTU if
   /// that is more. It changes nothing, and is followed by sent(), abandon() or neither.
@@ -94,6 +103,8 @@ class Requester {
   void expire(Nanoseconds now);
   /// In place of expire(), if the owner knows that the answer is only late.
   void postpone(Nanoseconds now) { timer_.restart(now); }
+  /// In place of expire(): goes back, and uses up no retry.
+  void repeat(Nanoseconds now);
 
  private:
   struct Entry {
@@ -103,6 +114,9 @@ class Requester {
     bool abandoned = false;
   };
 
+  /// How much of a fetch's answer is left from `psn` to the end of the piece that holds it.
+  u32 left_in_piece(const Entry& entry, u64 psn) const;
+  bool may_fetch(const Entry& entry) const;
   bool acknowledge(u64 end);
   void receive_nak(const Packet& packet, u64 psn, Nanoseconds now);
   void receive_fetched(const Packet& packet, const u8* payload);

@@ -3,64 +3,18 @@
 #include <isa-l/crc.h>
 
 #include "base/endian.h"
+#include "roce/transport_headers.h"
 
 namespace softdpa::roce {
 namespace {
 
-constexpr u32 ipv4_size = 20;
-constexpr u32 ipv6_size = 40;
-constexpr u32 udp_size = 8;
-constexpr u32 bth_size = 12;
-constexpr u32 crc_size = 4;
+constexpr u32 ipv6_size = sizeof(Grh);
 constexpr u8 udp_protocol = 17;
 constexpr Gid ipv4_prefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
-/// The base transport header and the extended ones that the opcode calls for.
-class TransportHeaders {
- public:
-  explicit TransportHeaders(const Packet& packet) {
-    const Meaning meaning = packet.meaning();
-    const Operation operation = meaning.operation;
-    put<u8>(packet.opcode);
-    put<u8>(((packet.flags & Packet::solicited) != 0 ? 0x80 : 0) | 0x40 | padding(packet) << 4);
-    put<u16>(0xffff);  // The default partition.
-    put<u32>(packet.dest_qp & qpn_mask);
-    put<u32>(((packet.flags & Packet::ack_request) != 0 ? 1U << 31 : 0) | packet.psn);
-
-    if (packet.service() == Service::ud) {
-      put<u32>(packet.key);
-      put<u32>(packet.source_qp);
-    }
-    if (fetches(operation) || (operation == Operation::write && meaning.first)) {
-      put<u64>(packet.address);
-      put<u32>(packet.key);
-      if (!is_atomic(operation)) put<u32>(packet.total);
-    }
-    if (is_response(operation) && (meaning.first || meaning.last)) {
-      put<u32>(u32{packet.syndrome} << 24 | packet.immediate);
-    }
-    if (is_atomic(operation) || operation == Operation::atomic_response) put<u64>(packet.operand);
-    if (is_atomic(operation)) put<u64>(packet.compare);
-    if (meaning.immediate) put<u32>(packet.immediate);
-  }
-
-  static u32 padding(const Packet& packet) { return -packet.length % 4; }
-  std::span<const u8> bytes() const { return {bytes_.data(), size_}; }
-
- private:
-  template <class T>
-  void put(T value) {
-    store_big_endian(&bytes_[size_], value);
-    size_ += sizeof value;
-  }
-
-  std::array<u8, 48> bytes_{};
-  u32 size_ = 0;
-};
-
 u16 udp_length(const Packet& packet) {
-  return udp_size + TransportHeaders(packet).bytes().size() + packet.length +
-         TransportHeaders::padding(packet) + crc_size;
+  return udp_size + TransportHeaders(packet).bytes().size() + packet.length + padding_of(packet) +
+         crc_size;
 }
 
 u16 ipv4_checksum(const u8* header) {
@@ -87,12 +41,16 @@ bool is_ipv4(const Gid& gid) {
 }
 
 Grh make_grh(const Route& route, const Packet& packet) {
+  return make_grh(route, udp_length(packet));
+}
+
+Grh make_grh(const Route& route, u16 udp_bytes) {
   Grh grh{};
   if (is_ipv4(route.destination)) {
     u8* const ip = &grh[ipv6_size - ipv4_size];
     ip[0] = 0x45;
     ip[1] = route.traffic_class;
-    store_big_endian<u16>(ip + 2, ipv4_size + udp_length(packet));
+    store_big_endian<u16>(ip + 2, ipv4_size + udp_bytes);
     ip[6] = 0x40;  // Do not fragment.
     ip[8] = route.hop_limit;
     ip[9] = udp_protocol;
@@ -101,7 +59,7 @@ Grh make_grh(const Route& route, const Packet& packet) {
     store_big_endian(ip + 10, ipv4_checksum(ip));
   } else {
     store_big_endian<u32>(&grh[0], 6U << 28 | route.traffic_class << 20 | route.flow_label % MiB);
-    store_big_endian(&grh[4], udp_length(packet));
+    store_big_endian(&grh[4], udp_bytes);
     grh[6] = udp_protocol;
     grh[7] = route.hop_limit;
     std::ranges::copy(route.source, &grh[8]);
@@ -144,7 +102,7 @@ void append_frame(std::vector<u8>& out, const Mac& from, const Mac& to, const Ro
   append_u16(out, 0);  // No checksum.
   append(out, TransportHeaders(packet).bytes());
   out.insert(out.end(), payload, payload + packet.length);
-  out.resize(out.size() + TransportHeaders::padding(packet));
+  out.resize(out.size() + padding_of(packet));
 
   const u32 crc = invariant_crc(std::span(out).subspan(ip_start));
   for (u32 shift = 0; shift < 32; shift += 8) out.push_back(crc >> shift);

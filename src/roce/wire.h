@@ -13,6 +13,9 @@
 namespace softdpa::roce {
 
 inline constexpr u16 udp_port = 4791;
+inline constexpr u32 ipv4_size = 20;
+inline constexpr u32 udp_size = 8;
+inline constexpr u32 crc_size = 4;
 
 /// An IPv6 address, or an IPv4 one in the form ::ffff:a.b.c.d.
 using Gid = std::array<u8, 16>;
@@ -27,12 +30,16 @@ struct Route {
   u32 flow_label = 0;
   u8 traffic_class = 0;
   u8 hop_limit = 64;
+
+  /// Whether a switch has marked the packet (RFC 3168).
+  bool is_congested() const { return (traffic_class & 3) == 3; }
 };
 
 /// What a datagram's receiver finds in front of the payload: the IPv6 header, or 20 unused bytes
 /// and the IPv4 header.
 using Grh = std::array<u8, 40>;
 Grh make_grh(const Route& route, const Packet& packet);
+Grh make_grh(const Route& route, u16 udp_bytes);
 std::optional<Route> parse_grh(const Grh& grh);
 
 /// Calls `emit(packet, offset of its payload)` for each wire packet of a segment.

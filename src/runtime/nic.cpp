@@ -25,6 +25,10 @@ void explain_sudo() {
       stderr);
 }
 
+void leave_network() {
+  if (nic::Nic* const nic = current_nic) nic->leave_network();
+}
+
 void hold_nic() {
   nic_mutex.lock();
   if (nic::Nic* const nic = current_nic) nic->before_fork();
@@ -46,8 +50,11 @@ nic::Nic& nic() {
   const std::lock_guard lock(nic_mutex);
   if (current_nic == nullptr) {
     nic::NicOptions options;
-    if (environment().director != nullptr) options.seed = environment().settings.seed;
+    // Keys that a network can reach are never guessable.
+    if (environment().director != nullptr && !card().network())
+      options.seed = environment().settings.seed;
     current_nic = new nic::Nic(environment(), card(), home(), options);
+    if (card().network()) std::atexit(leave_network);
     explain_sudo();
     // Pacing goes by the host's time, which a seeded run does not follow.
     if (environment().director == nullptr)

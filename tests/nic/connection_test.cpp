@@ -7,16 +7,6 @@ namespace {
 
 using Kind = nic::CmEvent::Kind;
 
-struct CmEvents : nic::CmSink {
-  void on_event(nic::CmEvent event) override { queue.push(std::move(event)); }
-  nic::CmEvent next() {
-    std::optional<nic::CmEvent> event;
-    await([&] { return (event = queue.try_pop()).has_value(); });
-    return std::move(*event);
-  }
-  nic::EventQueue<nic::CmEvent> queue;
-};
-
 struct Manager : testing::Test, Rig {
   Manager() {
     listener.bind({});

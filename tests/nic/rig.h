@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "nic/connection.h"
 #include "nic/event_queue.h"
 #include "nic/host_queues.h"
 #include "support/environment.h"
@@ -37,6 +38,16 @@ struct Events : nic::EventSink {
     return *event;
   }
   nic::EventQueue<nic::Event> queue;
+};
+
+struct CmEvents : nic::CmSink {
+  void on_event(nic::CmEvent event) override { queue.push(std::move(event)); }
+  nic::CmEvent next() {
+    std::optional<nic::CmEvent> event;
+    await([&] { return (event = queue.try_pop()).has_value(); });
+    return std::move(*event);
+  }
+  nic::EventQueue<nic::CmEvent> queue;
 };
 
 /// Registered memory full of noise, with unregistered noise on both sides.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -16,6 +17,20 @@ class TestEnvironment : public FindingSink {
     findings_.push_back(finding);
   }
 
+  void count(std::string_view what, u64 amount) override {
+    const std::lock_guard lock(mutex_);
+    counts_[std::string(what)] += amount;
+  }
+
+  /// The sum of the figures whose names hold this text.
+  u64 counted(std::string_view part) const {
+    const std::lock_guard lock(mutex_);
+    u64 sum = 0;
+    for (const auto& [name, amount] : counts_)
+      sum += name.find(part) != std::string::npos ? amount : 0;
+    return sum;
+  }
+
   std::vector<Finding> findings() const {
     const std::lock_guard lock(mutex_);
     return findings_;
@@ -29,6 +44,7 @@ class TestEnvironment : public FindingSink {
  private:
   mutable std::mutex mutex_;
   std::vector<Finding> findings_;
+  std::map<std::string, u64> counts_;
 };
 
 /// The message that `body` fails with, or nothing if it succeeds.

@@ -109,13 +109,12 @@ doca_error_t doca_devinfo_get_mac_addr(const doca_devinfo* devinfo, uint8_t* mac
 
 doca_error_t doca_devinfo_get_ipv4_addr(const doca_devinfo* devinfo, uint8_t* ipv4_addr,
                                         uint32_t size) {
-  return guarded([&] { copy_bytes(live(devinfo).function().ipv4, ipv4_addr, size); });
+  return guarded([&] { copy_bytes(live(devinfo).function().shown_ipv4(), ipv4_addr, size); });
 }
 
 doca_error_t doca_devinfo_get_ipv6_addr(const doca_devinfo* devinfo, uint8_t* ipv6_addr,
                                         uint32_t size) {
-  return guarded(
-      [&] { copy_bytes(card::link_local_gid(live(devinfo).function().mac()), ipv6_addr, size); });
+  return guarded([&] { copy_bytes(live(devinfo).function().shown_ipv6(), ipv6_addr, size); });
 }
 
 doca_error_t doca_devinfo_get_lid(const doca_devinfo* devinfo, uint16_t* lid) {

@@ -76,20 +76,21 @@ int query_port(ibv_context* context, u8 port, ibv_port_attr* attributes, size_t 
     check_port(port);
     constexpr u8 four_lanes = 2, link_up = 5;
     const u8 lane_speed = runtime::card().model().bits_per_second / 4 / 25'000'000'000 * 32;
-    fill_versioned(attributes, size,
-                   {.state = IBV_PORT_ACTIVE,
-                    .max_mtu = IBV_MTU_4096,
-                    .active_mtu = IBV_MTU_4096,
-                    .gid_tbl_len = gid_table_size,
-                    .port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS,
-                    .max_msg_sz = roce::max_message,
-                    .pkey_tbl_len = 1,
-                    .max_vl_num = 1,
-                    .active_width = four_lanes,
-                    .active_speed = lane_speed,
-                    .phys_state = link_up,
-                    .link_layer = IBV_LINK_LAYER_ETHERNET,
-                    .flags = IBV_QPF_GRH_REQUIRED});
+    fill_versioned(
+        attributes, size,
+        {.state = IBV_PORT_ACTIVE,
+         .max_mtu = IBV_MTU_4096,
+         .active_mtu = static_cast<ibv_mtu>(runtime::card().functions()[0].log_mtu() - 7),
+         .gid_tbl_len = gid_table_size,
+         .port_cap_flags = IBV_PORT_CM_SUP | IBV_PORT_IP_BASED_GIDS,
+         .max_msg_sz = roce::max_message,
+         .pkey_tbl_len = 1,
+         .max_vl_num = 1,
+         .active_width = four_lanes,
+         .active_speed = lane_speed,
+         .phys_state = link_up,
+         .link_layer = IBV_LINK_LAYER_ETHERNET,
+         .flags = IBV_QPF_GRH_REQUIRED});
   });
 }
 

@@ -88,9 +88,8 @@ void Id::publish_addresses() {
   const roce::Route& way = connection->route();
   rdma_ib_addr& gids = route.addr.addr.ibaddr;
   const bool routed = !connection->peer().is_any();
-  gids = {
-      std::bit_cast<ibv_gid>(routed ? way.source : card::mapped_gid(connection->function()->ipv4)),
-      std::bit_cast<ibv_gid>(way.destination), 0xffff};
+  gids = {std::bit_cast<ibv_gid>(routed ? way.source : connection->function()->address()),
+          std::bit_cast<ibv_gid>(way.destination), 0xffff};
   if (!routed) return;
   path = {.dgid = gids.dgid,
           .sgid = gids.sgid,
@@ -99,7 +98,7 @@ void Id::publish_addresses() {
           .reversible = 1,
           .numb_path = 1,
           .pkey = gids.pkey,
-          .mtu = IBV_MTU_4096};
+          .mtu = u8(connection->function()->log_mtu() - 7)};
   route.path_rec = &path;
   route.num_paths = 1;
 }
@@ -140,7 +139,7 @@ int rdma_resolve_addr(rdma_cm_id* handle, sockaddr* source, sockaddr* destinatio
     if (!id.connection->resolve(peer)) {
       runtime::log().write(LogLevel::error,
                            "rdma_resolve_addr: that address is neither this machine's nor a "
-                           "port's; show_gids lists the ports");
+                           "port's; to reach other machines, use softdpa run --address");
       return id.post(std::make_unique<Event>(id, RDMA_CM_EVENT_ADDR_ERROR, -EHOSTUNREACH));
     }
     id.publish_addresses();

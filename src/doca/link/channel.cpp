@@ -13,7 +13,8 @@ Channel::~Channel() {
 
 bool Channel::dial(const Contact& contact) {
   id_ = std::make_unique<nic::CmId>(nic_, nic::PortSpace::ib, static_cast<CmSink*>(this));
-  if (!id_->resolve({card::mapped_gid(contact.address), contact.port})) return false;
+  if (!id_->resolve({card::link_local_gid(card::mac_of(contact.address)), contact.port}))
+    return false;
   std::array<u8, sizeof(u32)> name;
   store_big_endian(name.data(), contact.service);
   id_->connect({.qp = qp_.number(), .private_data = name});

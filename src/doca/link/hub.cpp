@@ -16,7 +16,7 @@ Contact Hub::add(Acceptor acceptor) {
     // This port space keeps clear of the ports that programs choose.
     auto listener =
         std::make_unique<nic::CmId>(nic_, nic::PortSpace::ib, static_cast<CmSink*>(this));
-    listener->bind({card::mapped_gid(address)});
+    listener->bind({card::link_local_gid(card::mac_of(address))});  // No network reaches that.
     listener->listen();
     start_service_thread("softdpa-hub", [this] { serve(); }).detach();
     listener_ = std::move(listener);

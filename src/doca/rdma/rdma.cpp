@@ -147,7 +147,7 @@ void Rdma::queue_event(RdmaConnection* connection, nic::CmEvent event) {
 
 std::unique_ptr<nic::CmId> Rdma::bind(u16 port, nic::CmSink& sink) {
   auto id = std::make_unique<nic::CmId>(*domain_.nic, nic::PortSpace::tcp, &sink);
-  id->bind({card::mapped_gid(device_.function().ipv4), port});
+  id->bind(device_.function(), port);
   return id;
 }
 

@@ -15,7 +15,7 @@ void print_gids(std::span<const card::Function> functions) {
   for (const card::Function& function : functions) {
     u32 index = 0;
     for (const auto& [gid, version] : function.gids()) {
-      const std::string ipv4 = roce::is_ipv4(gid) ? card::to_string(function.ipv4) + "  " : "\t";
+      const std::string ipv4 = roce::is_ipv4(gid) ? card::to_ip_string(gid) + "  " : "\t";
       fmt::print("{}\t1\t{}\t{}\t{}\tv{}\t{}\n", function.name, index++, card::to_string(gid), ipv4,
                  version, function.interface);
     }

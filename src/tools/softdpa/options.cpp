@@ -11,16 +11,13 @@ namespace softdpa::tool {
 namespace {
 
 /// The settings that `run` has an option for, and what their values are called. Flags have none.
-const std::map<std::string_view, std::string> run_options{{"engine", "auto|interpreter|translated"},
-                                                          {"pcap", "FILE"},
-                                                          {"pcap_in", "FILE"},
-                                                          {"races", ""},
-                                                          {"report", "FILE"},
-                                                          {"sarif", "FILE"},
-                                                          {"seed", "N"},
-                                                          {"strict", ""},
-                                                          {"suppressions", "FILE"},
-                                                          {"timeout", "SECONDS"}};
+const std::map<std::string_view, std::string> run_options{
+    {"address", "IP|auto"}, {"engine", "auto|interpreter|translated"},
+    {"pcap", "FILE"},       {"pcap_in", "FILE"},
+    {"races", ""},          {"report", "FILE"},
+    {"sarif", "FILE"},      {"seed", "N"},
+    {"strict", ""},         {"suppressions", "FILE"},
+    {"timeout", "SECONDS"}};
 
 void add_set_option(CLI::App& command, Options& options) {
   const auto add = [&options](const std::string& pair) {

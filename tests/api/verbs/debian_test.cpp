@@ -1,10 +1,6 @@
 // Debian's own binaries and rdma-core's own tests, unmodified, under `softdpa run`.
 #include <gmock/gmock.h>
-#include <link.h>
-#include <net/if.h>
 #include <netinet/in.h>
-#include <sched.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <set>
@@ -12,6 +8,7 @@
 
 #include "base/subprocess.h"
 #include "base/text.h"
+#include "support/network.h"
 #include "support/paths.h"
 
 #include <fmt/core.h>
@@ -23,21 +20,6 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-/// The tools' servers listen on every address, so where it is allowed they get a network with no
-/// other than the loopback.
-void enter_private_network() {
-  const std::string user = fmt::format("{0} {0} 1", geteuid());
-  const std::string group = fmt::format("{0} {0} 1", getegid());
-  if (unshare(CLONE_NEWNET) != 0) {
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return;
-    write_file("/proc/self/setgroups", "deny");
-    write_file("/proc/self/uid_map", user);
-    write_file("/proc/self/gid_map", group);
-  }
-  ifreq loopback{{"lo"}, {.ifru_flags = IFF_UP}};
-  ASSERT_EQ(ioctl(Fd(socket(AF_INET, SOCK_DGRAM, 0)).get(), SIOCSIFFLAGS, &loopback), 0);
-}
-
 u16 free_tcp_port() {
   const Fd probe(socket(AF_INET, SOCK_STREAM, 0));
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
@@ -47,28 +29,13 @@ u16 free_tcp_port() {
   return ntohs(address.sin_port);
 }
 
-/// A program that was not built with the sanitizer needs its runtime before our libraries.
-std::string sanitizer_runtime() {
-  std::string found;
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* result) {
-        const std::string name = fs::path(module->dlpi_name).filename();
-        if (name.starts_with("libasan") || name.starts_with("libtsan"))
-          *static_cast<std::string*>(result) = module->dlpi_name;
-        return 0;
-      },
-      &found);
-  // ASan looks for the C++ library once, at the start, and Python would load it only later.
-  return found.empty() ? found : found + " libstdc++.so.6";
-}
-
 class Debian : public testing::Test {
  protected:
   static constexpr uid_t nobody = 65534;
 
   /// Root's tests become nobody's, with a copy of the prefix that nobody can reach.
   void SetUp() override {
-    enter_private_network();
+    enter_private_network(false);  // The tools' servers listen on every address.
     if (geteuid() != 0 || chown(folder_.path().c_str(), nobody, nobody) != 0) return;
     as_user_ = {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
     prefix_ = folder_ / "prefix";

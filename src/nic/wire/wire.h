@@ -1,0 +1,48 @@
+// The card's place on a real network: RoCEv2 over UDP.
+//
+// Every process sends for itself. The one that has the port checks what comes in, and passes what
+// is for another process on over their local link, wrapped in a packet to QP 0.
+#pragma once
+
+#include "nic/wire/wire_link.h"
+#include "nic/wire/wire_port.h"
+
+namespace softdpa::nic {
+
+class Core;
+
+inline constexpr u32 forwarding_qp = 0;
+
+class Wire : Pinned {
+ public:
+  using Take = std::function<void(const Arrival&)>;
+
+  Wire(Core& core, const roce::Gid& address, card::Home& home, const Epoll& sleeper);
+
+  const roce::Gid& address() const { return address_; }
+  /// It leads nowhere if the destination is not a unicast address of our family.
+  Path path_to(roce::Route route) const;
+  /// Why nothing comes back from there.
+  const char* why_silent(const Path& path) const;
+
+  /// Passes what has come for this process to `take`. Returns the cost of forwarding the rest.
+  u32 receive(const Take& take);
+  /// The same, for a packet that came to `forwarding_qp`.
+  void unwrap(const Arrival& wrapper, const Take& take);
+
+  WirePort& port() { return port_; }
+  const WirePort& port() const { return port_; }
+  void disown();
+
+ private:
+  void forward(const Arrival& arrival, u32 qp);
+  void deliver(const Arrival& arrival, const Take& take);
+
+  Core& core_;
+  const roce::Gid address_;
+  const std::shared_ptr<WireLink> link_;
+  WirePort port_;
+  std::vector<u8> datagram_;
+};
+
+}  // namespace softdpa::nic

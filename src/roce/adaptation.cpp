@@ -1,0 +1,87 @@
+#include "roce/adaptation.h"
+
+#include <algorithm>
+
+namespace softdpa::roce {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// What a socket holds under Linux's default limit, with room to spare.
+constexpr u32 max_window_bytes = 256 * KiB;
+constexpr u32 min_window = 4;
+constexpr u32 first_window = 16;
+
+constexpr Nanoseconds first_timeout = 20ms;
+constexpr Nanoseconds min_timeout = 2ms;
+constexpr Nanoseconds max_timeout = 128ms;
+constexpr u32 max_backoff = 10;
+/// Programs choose their timeouts for cards, and this peer may be a process on a busy machine.
+constexpr Nanoseconds min_patience = 500ms;
+
+}  // namespace
+
+Adaptation::Adaptation(u32 log_mtu)
+    : max_window_(max_window_bytes >> log_mtu), window_(first_window), threshold_(max_window_) {}
+
+void Adaptation::adjust(RetryPolicy& policy, Requester::Limits& limits) {
+  patience_ = std::max(policy.timeout, min_patience);
+  const Nanoseconds usual =
+      smoothed_ == 0ns ? first_timeout : std::max(min_timeout, smoothed_ + 4 * variation_);
+  policy.timeout = std::min(usual * (1 << backoff_), std::max(usual, max_timeout));
+  limits.window = window_;
+  // A responder sends all that it is asked for at once.
+  limits.read_piece = max_window_ / 2;
+}
+
+void Adaptation::sending(const Marks& marks, Nanoseconds now) {
+  if (marks.unacked == marks.highest) silent_since_ = now;
+  if (marks.next != marks.highest) {
+    timed_since_ = never;  // An answer could be to either copy.
+  } else if (timed_since_ == never) {
+    timed_ = marks.next;
+    timed_since_ = now;
+  }
+}
+
+void Adaptation::answered(const Marks& before, const Marks& after, Nanoseconds now) {
+  if (after.unacked == before.unacked && after.next == before.next) return;  // Old news.
+  silent_since_ = now;
+  if (timed_since_ != never && after.unacked > timed_)
+    measure(now - std::exchange(timed_since_, never));
+  after.next < before.next ? congested(after) : grow(after.unacked - before.unacked);
+}
+
+void Adaptation::congested(const Marks& marks) {
+  if (marks.unacked < calm_from_) return;
+  calm_from_ = marks.highest;
+  threshold_ = window_ = std::max(window_ / 2, min_window);
+  credit_ = 0;
+}
+
+bool Adaptation::expired(const Marks& marks, Nanoseconds now) {
+  congested(marks);
+  backoff_ = std::min(backoff_ + 1, max_backoff);
+  if (now - silent_since_ < patience_) return false;
+  silent_since_ = now;
+  return true;
+}
+
+void Adaptation::measure(Nanoseconds round_trip) {
+  round_trip = std::max(round_trip, 1ns);
+  const bool first = smoothed_ == 0ns;
+  variation_ = first ? round_trip / 2 : (3 * variation_ + abs(smoothed_ - round_trip)) / 4;
+  smoothed_ = first ? round_trip : (7 * smoothed_ + round_trip) / 8;
+  backoff_ = 0;
+}
+
+void Adaptation::grow(u64 packets) {
+  if (window_ < threshold_) {
+    window_ = std::min<u64>(window_ + packets, threshold_);
+  } else if ((credit_ += packets) >= window_) {
+    credit_ -= window_;
+    window_ = std::min(window_ + 1, max_window_);
+  }
+}
+
+}  // namespace softdpa::roce

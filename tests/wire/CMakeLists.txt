@@ -1,0 +1,1 @@
+softdpa_add_test(wire NEEDS_PREFIX LIBRARIES softdpa_nic)
