@@ -27,6 +27,7 @@ constexpr Nanoseconds stint_before_sleep = 20ms;
 constexpr Nanoseconds longest_doze = 1ms;
 
 thread_local bool is_stepping = false;
+thread_local pid_t own_thread = 0;
 
 /// What the actors do is no part of the host's call.
 class Stepping : Pinned {
@@ -176,14 +177,16 @@ void Director::give_up(std::string_view why) {
 
 void Director::check_thread() {
   if (!is_directing()) return;
-  thread_local const pid_t own = gettid();
+  if (own_thread == 0) own_thread = gettid();
   pid_t first = 0;
-  if (!host_thread_.compare_exchange_strong(first, own) && first != own)
+  if (!host_thread_.compare_exchange_strong(first, own_thread) && first != own_thread)
     give_up("a second host thread takes part");
 }
 
 void Director::disown() {
-  stop_directing();
+  new (&mutex_) std::mutex;  // Our thread may have held it.
+  is_watching_ = false;
+  host_thread_ = own_thread = gettid();
   for (std::atomic<Actor*>& place : actors_) place = nullptr;
 }
 

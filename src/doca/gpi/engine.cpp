@@ -37,6 +37,7 @@ GpiEngine::GpiEngine(const nic::ProtectionDomain& domain, GpiBinds& binds, GpiCh
       endpoints_(endpoints) {
   receive_doorbell_.receive = attributes.receives;
   const nic::Nic::Control core(nic_);
+  if (Director* const director = core->environment.director) director->give_up("a GPU takes part");
   core->feeders.push_back(this);
   core.settle();
 }

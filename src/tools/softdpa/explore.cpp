@@ -49,6 +49,20 @@ std::optional<Verdict> finish_next(std::list<Trial>& running) {
   return std::nullopt;
 }
 
+/// They get a second to pass the signal on, and are then killed.
+void end_runs(std::list<Trial>& running) {
+  using namespace std::chrono_literals;
+  for (const Trial& trial : running) kill(trial.pid(), SIGTERM);
+  const auto has_ended = [](const Trial& trial) {
+    siginfo_t ended{};
+    return waitid(P_PID, trial.pid(), &ended, WEXITED | WNOWAIT | WNOHANG) != 0 ||
+           ended.si_pid != 0;
+  };
+  for (int look = 0; look < 100 && !std::ranges::all_of(running, has_ended); ++look)
+    std::this_thread::sleep_for(10ms);
+  running.clear();
+}
+
 }  // namespace
 
 int explore_command(const Options& options) {
@@ -84,7 +98,7 @@ int explore_command(const Options& options) {
       cannot_run = verdict->status;
     exploration.add(std::move(*verdict));
   }
-  for (const Trial& trial : running) kill(trial.pid(), SIGTERM);
+  end_runs(running);
   if (shows_progress) fmt::print(stderr, "\r\033[K");
 
   if (!settings.report.empty()) write_file(settings.report, report);
