@@ -30,7 +30,8 @@ if(NOT SOFTDPA_SANITIZE MATCHES fuzzer)  # clang's ASan is an archive, and must 
 endif()
 
 if(SOFTDPA_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${SOFTDPA_SANITIZE} -fno-sanitize-recover=all
+  # Optimising instrumented code takes longer than the tests gain, but for the hot paths.
+  add_compile_options(-O0 -fsanitize=${SOFTDPA_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SOFTDPA_SANITIZE})
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -57,7 +57,7 @@ endfunction()
 # which GCC clears small structs with plain stores, not with a `rep stos` that is slow to start.
 function(softdpa_tune_hot_path target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${target} PRIVATE -fno-plt)
+  target_compile_options(${target} PRIVATE -fno-plt $<$<BOOL:${SOFTDPA_SANITIZE}>:-Og>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(${target} PRIVATE -mtune=znver3)
   endif()
