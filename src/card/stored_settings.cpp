@@ -18,6 +18,7 @@ using Choice = FirmwareSetting::Choice;
 constexpr std::string_view settings_name = "card-settings";
 constexpr std::string_view settings_heading = "softdpa-card-settings";
 constexpr u64 settings_version = 1;
+constexpr u64 fastest_port = 800'000'000'000;
 
 constexpr Choice boolean[] = {{"False", 0}, {"True", 1}};
 constexpr Choice link_types[] = {{"IB", 1}, {"ETH", 2}};
@@ -155,6 +156,8 @@ PortSettings StoredSettings::port(u32 number) const {
   PortSettings settings;
   for (const auto& [name, field] : port_fields)
     settings.*field = get(fmt::format("port{}.{}", number, name), settings.*field);
+  // The file may have been edited, and rates are multiplied by this.
+  settings.speed = std::min(settings.speed, fastest_port);
   return settings;
 }
 

@@ -2,9 +2,11 @@
 // are only ever lower bounds, and a rise in speed is shown by finishing what would take minutes.
 #include "base/endian.h"
 #include "fixture.h"
+#include "nic/connection.h"
 #include "pcc/live/pacer.h"
 #include "runtime/environment.h"
 #include "runtime/monitor.h"
+#include "runtime/nic.h"
 #include "support/user_program.h"
 
 namespace softdpa::test {
@@ -88,6 +90,31 @@ TEST_F(PccHost, AFlowSlowsToTheAlgorithmsRateAndItsEventsAddUp) {
   await([&] { return counter(PACKETS, 1) == message_packets; });
   ppcc({{"cmd_type", 0xd}});
   EXPECT_EQ(counter(BYTES), 0);
+}
+
+TEST_F(PccHost, TheConnectionManagerGivesBothEndsTheSlot) {
+  start();
+  nic::Nic& own = runtime::nic();
+  CmEvents passive;
+  CmEvents active;
+  nic::CmId listener(own, nic::PortSpace::tcp, &passive);
+  nic::CmId client(own, nic::PortSpace::tcp, &active);
+  End left(own.new_domain(runtime::card().functions()[0]));
+  End right(own.new_domain(runtime::card().functions()[0]));
+  listener.bind({});
+  listener.listen();
+  ASSERT_TRUE(client.resolve({left.domain.function->address(), listener.local().port}));
+  client.connect({.qp = left.qp.number()});
+  const nic::CmEvent request = passive.next();
+  right.qp.connect(request.id->qp_attributes());
+  request.id->accept({.qp = right.qp.number()});
+  active.next();
+  left.qp.connect(client.qp_attributes());
+
+  left.post(WqeOpcode::write, left.buffer.sge(0, 8), right.buffer.sge(0, 0));
+  right.post(WqeOpcode::write, right.buffer.sge(8, 8), left.buffer.sge(8, 0));
+  await([&] { return counter(FLOWS) == 2; });
+  EXPECT_EQ(counter(DEFAULT_SLOT_EVENTS), 0);
 }
 
 TEST_F(PccHost, AHeldFlowGoesOnWhenItsRateRisesOrTheProcessEnds) {

@@ -107,6 +107,7 @@ void describe_commands(CLI::App& app, Options& options) {
   settings.add_flag("--markdown", options.markdown, "As the table of the manual");
 
   app.add_subcommand("pcc", "Simulate congestion-control algorithms");  // main() hands it over
+  app.add_subcommand("port", "Show or change a port's speed, queue and ECN marking");  // and this
 
   add_command(app, options, Action::enter, "enter", "What `shell` runs inside its namespace")
       .group("");
