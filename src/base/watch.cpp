@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cerrno>
 #include <mutex>
 #include <utility>
 
@@ -49,7 +50,9 @@ Watch::~Watch() {
   std::unique_lock lock(list_.mutex);
   while (list_.looked_at == this) {
     lock.unlock();
+    const int error = errno;  // A call that failed may be on its way out.
     list_.looked_at.wait(this);
+    errno = error;
     lock.lock();
   }
   (previous_ != nullptr ? previous_->next_ : list_.first) = next_;
@@ -77,8 +80,8 @@ void Watch::on_first(void (*start)()) {
   List::start = start;
 }
 
-Watch blocked_call(const char* what) {
-  return Watch([what, call = current_host_call()](Survey& survey) {
+Watch blocked_call(const char* what, const HostCall& call) {
+  return Watch([what, call](Survey& survey) {
     if (survey.draws() && call.function != nullptr)
       survey.show(Part::host_calls, std::string(call.function) + " " + what).add("at", call);
   });

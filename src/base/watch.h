@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "base/host_call.h"
 #include "base/types.h"
 
 namespace softdpa {
@@ -32,8 +33,7 @@ class Watch : Pinned {
   Watch* next_ = nullptr;
 };
 
-/// Shows the host call that this thread is serving as blocked. `what` is a literal: "waits for
-/// ...".
-Watch blocked_call(const char* what);
+/// Shows a host call as blocked. `what` is a literal: "waits for ...".
+Watch blocked_call(const char* what, const HostCall& call = current_host_call());
 
 }  // namespace softdpa

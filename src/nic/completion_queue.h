@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/host_call.h"
+#include "base/survey.h"
 #include "nic/formats.h"
 #include "nic/memory.h"
 #include "nic/sinks.h"
@@ -59,6 +59,7 @@ class CompletionQueue : Pinned {
   bool append(Core& core, const Cqe& entry);
   /// Entries that a ring can still take.
   u32 room() const;
+  void draw(Survey& survey) const;
   u64 produced() const { return produced_; }
 
  private:

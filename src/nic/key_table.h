@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/host_call.h"
 #include "nic/entries.h"
 #include "nic/memory.h"
 
@@ -71,6 +72,14 @@ class KeyTable {
 
   std::optional<Region> find(u32 key) const;
 
+  /// Calls `visit` with each region, and the host call that registered it.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const Slot& slot : slots_) {
+      if (const std::optional<Region> region = find(slot.key)) visit(*region, slot.made);
+    }
+  }
+
   /// Remembers a memory, if it is one, until announce_writes() calls its written().
   void note_write(Memory* memory) const {
     if (memory != nullptr && (written_.empty() || written_.back() != memory))
@@ -94,6 +103,7 @@ class KeyTable {
     u64 address = 0;
     u64 length = 0;
     Place start;
+    HostCall made = current_host_call();  ///< Of whoever fills the slot.
   };
 
   static Refusal check_sharing(u32 keys_domain, u32 domain);

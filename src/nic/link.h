@@ -56,7 +56,12 @@ class Link : Pinned {
   /// then means nothing: a card would have answered for a process that is slow or in a debugger.
   virtual bool is_behind(u64 count) const = 0;
 
+  /// For a dead one: whether the peer's process exited in good order.
+  virtual bool said_goodbye() const { return false; }
+
   u64 sent() const { return sent_; }
+
+  int process = 0;  ///< The peer's, if it is known.
 
   // The core's book-keeping.
   Fifo<u32> waiting;  ///< The queue pairs that found no room.

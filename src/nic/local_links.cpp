@@ -44,6 +44,7 @@ LocalLinks::LocalLinks(card::Home& home, Log& log, const Epoll& sleeper)
       loop_(std::make_shared<RingLink>(map_ring(-1), Fd(), Fd())) {
   inlets_.emplace_back(new Inlet{*loop_->memory_});
   sleeper_.add(sockets_.fd());
+  loop_->process = getpid();
 }
 
 LocalLinks::~LocalLinks() {
@@ -76,7 +77,9 @@ std::shared_ptr<Link> LocalLinks::link_to(u32 qp, bool check) {
     outlets_.erase(known);
   }
   std::shared_ptr<RingLink> link = connect(block);
-  if (link != nullptr) outlets_[block] = link;
+  if (link == nullptr) return nullptr;
+  link->process = peer_of(link->socket_);
+  outlets_[block] = link;
   return link;
 }
 
@@ -201,6 +204,17 @@ void LocalLinks::wake_laggards() {
       if (link->writer_.consumed() < due) ring_bell(link->bell_);
     }
   }
+}
+
+u32 LocalLinks::next_own_number(u32 number) const {
+  const auto block = blocks_.lower_bound(number / qps_per_block);
+  return block == blocks_.end() ? roce::qpn_mask + 1
+                                : std::max(number, block->first * qps_per_block);
+}
+
+void LocalLinks::say_goodbye() {
+  serve_sockets();
+  for (const auto& inlet : inlets_) inlet->memory.goodbye = 1;
 }
 
 void LocalLinks::disown() {

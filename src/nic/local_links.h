@@ -32,6 +32,7 @@ class RingLink final : public Link {
   void flush() override;
   bool is_dead() const override { return dead_; }
   bool is_behind(u64 count) const override;
+  bool said_goodbye() const override { return memory_->goodbye != 0; }
 
  private:
   friend class LocalLinks;
@@ -91,6 +92,10 @@ class LocalLinks : Pinned {
   bool want_wakeups(bool wanted);
   /// Rings the bell of each peer that has not read what we had sent by the call before this one.
   void wake_laggards();
+
+  /// The first QP number from `number` on that is in one of our blocks, or else beyond them all.
+  u32 next_own_number(u32 number) const;
+  void say_goodbye();
 
   /// In a forked child: closes every descriptor, and leaves the parent's links as they are.
   void disown();

@@ -9,6 +9,7 @@
 //   sinks.h              how the NIC calls up; event_queue.h turns such calls into a descriptor
 #pragma once
 
+#include "base/watch.h"
 #include "nic/keys.h"
 #include "nic/progress.h"
 
@@ -48,6 +49,8 @@ class Nic : Pinned {
   /// For the end of the process: tells peers on other machines that their connections are over, and
   /// waits up to a second for them to answer.
   void leave_network();
+  /// For the process's exit: tells its peers that it has not died.
+  void say_goodbye();
 
   /// Handlers for pthread_atfork. In the child the NIC is dead: what was made on it fails, or can
   /// be destroyed, and the parent's traffic is not disturbed.
@@ -77,10 +80,13 @@ class Nic : Pinned {
   };
 
  private:
+  void look(Survey& survey);
+
   Mutex mutex_;
   Epoll sleeper_;
   Core core_;
   Progress progress_;
+  Watch watch_{[this](Survey& survey) { look(survey); }};
 };
 
 }  // namespace softdpa::nic

@@ -133,6 +133,8 @@ class QueuePair : Pinned {
     bool draining = false;  ///< In that state, with requests still in flight.
   };
   Counts counts() const;
+  /// For an owner that fails a request without posting it. Raises peer-gone if that is why.
+  void report_if_peer_died() const;
 
   /// What is read without the lock.
   struct Shared {

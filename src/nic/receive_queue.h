@@ -48,13 +48,12 @@ class ReceiveQueue : Pinned {
 
   // For the rest of nic/, under the lock.
 
+  u32 available() const;
   u32 domain() const { return domain_.number; }
   bool take(TakenReceive& receive);
   void reset() { taken_ = next_ = 0; }
 
  private:
-  u32 available() const;
-
   ProtectionDomain domain_;
   RqConfig config_;
   u32 number_;

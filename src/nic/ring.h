@@ -29,6 +29,7 @@ struct RingMemory {
 
   alignas(128) std::atomic<u64> consumed;
   std::atomic<u64> answered;  ///< Packets to which all responses have been sent.
+  std::atomic<u32> goodbye;   ///< Set by the reader as its process exits.
   /// Set by an end before it sleeps, and cleared by the other as it wakes it.
   alignas(128) std::atomic<u32> wake_reader;
   alignas(128) std::atomic<u32> wake_writer;

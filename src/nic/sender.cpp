@@ -5,6 +5,7 @@
 #include "nic/core.h"
 #include "nic/dma.h"
 #include "nic/qp_context.h"
+#include "nic/stalls.h"
 #include "nic/witness.h"
 
 namespace softdpa::nic {
@@ -46,6 +47,8 @@ void blame(Work& work, roce::Outcome outcome, const QpContext& qp) {
 }  // namespace
 
 void Sender::start() {
+  has_heard_ = told_of_peer = false;
+  link_mark_ = 0;
   requester_.start(qp_.connection(), qp_.attributes.send_psn & roce::psn_mask);
   const bool adapts = qp_.path.is_wire() && qp_.config.service == roce::Service::rc;
   adaptation_ = adapts ? std::make_unique<roce::Adaptation>(qp_.attributes.log_mtu) : nullptr;
@@ -179,10 +182,15 @@ void Sender::receive(const roce::Packet& packet, const u8* payload) {
   if ((packet.syndrome & roce::syndrome::kind_mask) != 0) qp_.core.read_clock();
   excused_ = false;
   const roce::Requester::Marks before = requester_.marks();
+  has_heard_ = true;
   requester_.receive(packet, payload, qp_.core.now());
   if (!adaptation_) return;
   adaptation_->answered(before, requester_.marks(), qp_.core.now());
   configure();
+}
+
+bool Sender::was_delivered() const {
+  return link_mark_ != 0 && !qp_.path.link->is_behind(link_mark_);
 }
 
 [[gnu::noinline]] void Sender::expire() {
@@ -306,6 +314,7 @@ void Sender::retire(Syndrome syndrome) {
 }
 
 [[gnu::noinline]] void Sender::flush() {
+  if (!works_.empty()) report_if_peer_died(qp_);
   requester_.stop();
   while (!works_.empty()) retire(Syndrome::flushed);
 }
@@ -333,6 +342,7 @@ void Sender::rewind() {
   }
   qp_.report(fmt::format("{}: {}", name_of(work.fault), work.reason),
              fmt::format("{}, in send queue entry {}", request, work.counter));
+  if (work.fault == Syndrome::retries_exceeded) report_if_peer_gone(qp_);
 }
 
 [[gnu::noinline]] void Sender::report_overrun(u32 blocks) const {

@@ -39,6 +39,12 @@ class Sender final : roce::Requester::Owner {
   bool is_drained() const { return requester_.pending() == 0; }
   bool receiver_not_ready() const { return requester_.receiver_not_ready(); }
   u32 next_psn() const { return requester_.next_psn(); }
+  /// Whether any response has ever come.
+  bool has_heard() const { return has_heard_; }
+  /// Whether the peer's NIC has dealt with what was sent to it. It needs a link.
+  bool was_delivered() const;
+
+  bool told_of_peer = false;  ///< peer-gone has been raised.
 
  private:
   bool place(u32 offset, const u8* data, u32 length) override;
@@ -68,6 +74,7 @@ class Sender final : roce::Requester::Owner {
   u64 finished_ = 0;
   u64 link_mark_ = 0;  ///< What our link had sent, after our last packet.
   bool excused_ = false;
+  bool has_heard_ = false;
 };
 
 }  // namespace softdpa::nic

@@ -41,12 +41,20 @@ void release_nic() {
   nic_mutex.unlock();
 }
 
+void say_goodbye_to_peers() {
+  try {
+    if (nic::Nic* const nic = current_nic) nic->say_goodbye();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): they will think that we died
+  }
+}
+
 }  // namespace
 
 nic::Nic& nic() {
   if (nic::Nic* const existing = current_nic) return *existing;
   [[maybe_unused]] static const int registered =
       pthread_atfork(hold_nic, release_nic<false>, release_nic<true>);
+  [[maybe_unused]] static const int at_exit = std::atexit(say_goodbye_to_peers);
   const std::lock_guard lock(nic_mutex);
   if (current_nic == nullptr) {
     nic::NicOptions options;

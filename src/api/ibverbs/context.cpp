@@ -53,6 +53,7 @@ void Unacknowledged::add(i64 count) {
 }
 
 void Unacknowledged::wait() {
+  const Watch watch = blocked_call("waits until the events that were got are acknowledged");
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return count_ <= 0; });
 }
@@ -174,6 +175,7 @@ int ibv_get_async_event(ibv_context* context, ibv_async_event* event) {
     return &context_of(context);
   });
   if (owner == nullptr) return -1;
+  const Watch watch = blocked_call("waits for an event of the device", SOFTDPA_CALLER);
   const auto next =
       owner->events.pop([](const Context::Event& taken) { taken.source->taken.add(1); });
   if (!next) return -1;

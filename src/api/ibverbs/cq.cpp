@@ -180,6 +180,7 @@ int ibv_get_cq_event(ibv_comp_channel* handle, ibv_cq** cq, void** cq_context) {
     return &found;
   });
   if (channel == nullptr) return -1;
+  const Watch watch = blocked_call("waits for an armed CQ to get a completion", SOFTDPA_CALLER);
   const std::optional<Cq*> next = channel->events.pop([](Cq* woken) { woken->taken.add(1); });
   if (!next) return -1;
   *cq = ibv_cq_ex_to_cq(*next);

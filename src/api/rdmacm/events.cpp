@@ -1,4 +1,5 @@
 // Ids, channels, and the events that pass from one to the other.
+#include "base/watch.h"
 #include "objects.h"
 #include "runtime/nic.h"
 
@@ -202,6 +203,7 @@ int rdma_get_cm_event(rdma_event_channel* handle, rdma_cm_event** result) {
   });
   if (channel == nullptr) return -1;
   channel->last_reader = std::this_thread::get_id();
+  const Watch watch = blocked_call("waits for a connection's event", SOFTDPA_CALLER);
   auto next = channel->events.pop([](const auto& taken) { taken->owner.count_taken(1); });
   if (!next) return -1;
   Event* const event = next->release();

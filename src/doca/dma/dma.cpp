@@ -48,7 +48,9 @@ Dma::Dma(Hub& hub, Device& device)
 
 Dma::Remote::Remote(Dma& dma, const std::shared_ptr<PciImport>& imported)
     : import(imported), channel(dma.domain_, dma.queue_config(), &dma.waker_) {
-  if (!channel.dial(imported->contact())) channel.close();
+  if (channel.dial(imported->contact())) return;
+  channel.close();
+  imported->report_if_owner_died();
 }
 
 nic::HostQpConfig Dma::queue_config() {

@@ -74,6 +74,7 @@ void PciImport::perform(nic::WqeOpcode opcode, u64 address, u32 size, u64 operan
                                  .operand = operand,
                                  .sges = {&local, 1}};
   if (channel_.is_closed() || channel_.qp().post(0, request) != Status::ok) {
+    report_if_owner_died();
     fail(Status::io_failed, "the export was stopped, or its process has ended");
   }
   if (const nic::Cqe entry = await_completion().entry; entry.failed()) {

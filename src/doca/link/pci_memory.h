@@ -35,6 +35,9 @@ class PciImport : Pinned {
 
   const Contact& contact() const { return descriptor_.contact; }
 
+  /// For a copy that could not reach the export: raises peer-gone if its process died.
+  void report_if_owner_died() { channel_.qp().queue().report_if_peer_died(); }
+
   void read(u64 address, std::span<u8> into);
   void write(u64 address, std::span<const u8> bytes);
   u64 fetch_add(u64 address, u64 addend);

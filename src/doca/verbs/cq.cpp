@@ -31,6 +31,7 @@ bool is_external(const VerbsQueueInit& init) {
 }
 
 VerbsCq* VerbsChannel::wait() {
+  const Watch watch = blocked_call("waits for an armed CQ to get a completion");
   return events_.pop([](VerbsCq* cq) { ++cq->unacknowledged_; }).value_or(nullptr);
 }
 

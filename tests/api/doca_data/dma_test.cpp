@@ -128,8 +128,30 @@ TEST(Dma, KeepsToAnExportsPermissionsAndOutlivesItsProcess) {
   ok(rig.copy(rig.list(remote, 0, {5}, true), rig.list(rig.map, 0, {5}, false)));
   EXPECT_EQ(rig.memory.substr(0, 6), "hello.");
   arm.kill();
-  EXPECT_EQ(rig.copy(rig.list(remote, 0, {5}, true), rig.list(rig.map, 0, {5}, false)),
-            DOCA_ERROR_IO_FAILED);
+  const std::string printed = stderr_of([&] {
+    EXPECT_EQ(rig.copy(rig.list(remote, 0, {5}, true), rig.list(rig.map, 0, {5}, false)),
+              DOCA_ERROR_IO_FAILED);
+  });
+  EXPECT_THAT(printed,
+              testing::ContainsRegex("warning: peer-gone: .* in process [0-9]+, which died"));
+}
+
+TEST(Dma, AFirstCopyFromTheExportOfAKilledProcessIsPeerGone) {
+  ArmProcess arm([](const auto& tell) { export_and_sleep(DOCA_ACCESS_FLAG_PCI_READ_ONLY, tell); });
+  DmaRig rig;
+  doca_mmap* const remote = rig.import_map(arm.hear());
+  arm.kill();
+  doca_task* const task =
+      rig.task(rig.list(remote, 0, {5}, true), rig.list(rig.map, 0, {5}, false));
+  const int submitted = __LINE__ + 2;
+  const std::string printed = stderr_of([&] {
+    ok(doca_task_submit(task));
+    rig.run_until([&] { return !rig.results.empty(); });
+  });
+  EXPECT_THAT(rig.results, ElementsAre(DOCA_ERROR_IO_FAILED));
+  EXPECT_THAT(printed, AllOf(HasSubstr("warning: peer-gone: "),
+                             HasSubstr("doca_mmap_create_from_export  rig.h:"),
+                             HasSubstr("dma_test.cpp:" + std::to_string(submitted))));
 }
 
 TEST(Dma, TasksThatNobodyFlushesOrProgressesAreStalls) {

@@ -167,6 +167,36 @@ TEST_P(Stalls, APostWithNoFlushIsReportedOnce) {
             at("send"), HasSubstr("3 posted, 2 flushed")));
 }
 
+TEST_P(Stalls, TwoSendsAndOneReceive) {
+  const End near = make_end();
+  const End far = make_end();
+  connect(near, far);
+  receive(far, 1);
+  post(near, SEND, 0);
+  take(near.completions);
+  expect_calm();
+  post(near, SEND, 0);
+  EXPECT_THAT(
+      await_stall(),
+      AllOf(StartsWith("softdpa: warning: receiver-not-ready: QP "),
+            HasSubstr("2 rung, 1 completed"), HasSubstr("receives 1 used, 0 left"),
+            ContainsRegex("\n  created +doca_rdma_export  " + line_of("rdma.h", "first")),
+            ContainsRegex("receiver created +doca_rdma_export  " + line_of("rdma.h", "second"))));
+  receive(far, 1);
+  take(near.completions);
+  expect_calm();
+}
+
+TEST_P(Stalls, APeerThatNeverConnects) {
+  const End near = make_end();
+  connect(near, make_end(), false);
+  expect_calm();
+  post(near, SEND, 0);
+  EXPECT_THAT(await_stall(),
+              AllOf(ContainsRegex("warning: peer-gone: QP .* has never had an answer from QP"),
+                    HasSubstr(line_of("rdma.h", "first"))));
+}
+
 TEST_P(Stalls, ALoopThatReadsNothingIsEndless) {
   doca_sync_event* done = make_event();
   launch(done, 2, poll_volatile, word(0));
