@@ -1,7 +1,10 @@
 #include <doca_argp.h>
 #include <doca_version.h>
 
+#include <filesystem>
+
 #include "doca/device.h"
+#include "json.h"
 #include "listing.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
@@ -70,6 +73,20 @@ std::vector<std::unique_ptr<doca::DeviceInfo>> chosen_devices(const std::string&
   return devices;
 }
 
+/// Returns the exit status.
+int print_json(const std::string& name, int argc, char** argv, std::string (*make)()) {
+  const std::string_view option = argc > 1 ? argv[1] : "--json";
+  const bool wants_help = option == "--help" || option == "-h";
+  if (argc > 2 || option != "--json") {
+    fmt::print(wants_help ? stdout : stderr,
+               "Usage: {} [--json]\nPrints one JSON object; docs/commands.md describes it.\n",
+               name);
+    return wants_help ? 0 : 2;
+  }
+  fmt::print("{}\n", make());
+  return 0;
+}
+
 void answer(const Request& request) {
   if (!request.library.empty()) require_library(request.library);
   const auto devices = chosen_devices(request.device);
@@ -94,12 +111,16 @@ int main(int argc, char** argv) {
   using namespace softdpa;
   try {
     runtime::log().redirect(LogLevel::off, {});  // A refusal is an answer here, and gets printed.
+    const std::string name = std::filesystem::path(argv[0]).filename();
+    if (name == "doca-env") return caps::print_json(name, argc, argv, caps::environment_json);
+    if (name == "doca-capability-snapshot")
+      return caps::print_json(name, argc, argv, caps::snapshot_json);
     caps::Request request;
     if (!caps::read_options(argc, argv, request)) return 2;
     caps::answer(request);
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "doca_caps: %s\n", error.what());
+    std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, error.what());
     return 1;
   }
 }

@@ -59,7 +59,7 @@ TEST(DocaCaps, ListsWhatTheSideHas) {
   EXPECT_THAT(softdpa({"run", "doca_caps", "--list-libs"}).out,
               testing::ContainsRegex("common +installed"));
   EXPECT_EQ(softdpa({"run", "doca_caps", "--pci-addr", "ff:00.0"}).status, 1);
-  EXPECT_EQ(softdpa({"run", "doca_caps", "--lib", "flow"}).status, 1);
+  EXPECT_EQ(softdpa({"run", "doca_caps", "--lib", "sha"}).status, 1);
 }
 
 }  // namespace
