@@ -1,0 +1,3 @@
+softdpa_add_dpa_program(initiators_bench_app APP_NAME bench_app SOURCES device.c OPTIONS -O2)
+softdpa_add_benchmark(initiators main.cpp)
+target_link_libraries(initiators_bench PRIVATE initiators_bench_app doca_rdmi doca_gpi doca_gpunetio doca_verbs)
