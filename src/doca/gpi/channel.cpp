@@ -81,8 +81,9 @@ GpiChannel::~GpiChannel() {
 }
 
 const softdpa_conn_info& GpiChannel::identity_of(const GpiEndpoint& endpoint) {
+  const u32 mtu_bytes = 1U << domain_.protection().function->log_mtu();
   return identities_
-      .try_emplace(endpoint.index, describe_endpoint(endpoint.qp, domain_.gpi().gid()))
+      .try_emplace(endpoint.index, describe_endpoint(endpoint.qp, domain_.gpi().gid(), mtu_bytes))
       .first->second;
 }
 

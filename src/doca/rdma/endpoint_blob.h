@@ -24,8 +24,7 @@ struct EndpointExtension {
 };
 
 /// With a new PSN: QP numbers are used again, and a packet of an earlier connection should not fit.
-softdpa_conn_info describe_endpoint(const nic::QueuePair& qp, const roce::Gid& gid,
-                                    u32 mtu_bytes = 4096);
+softdpa_conn_info describe_endpoint(const nic::QueuePair& qp, const roce::Gid& gid, u32 mtu_bytes);
 /// All that the two descriptions settle, with patience for a peer that connects later.
 nic::QpAttributes attributes_between(const softdpa_conn_info& self, const softdpa_conn_info& peer);
 

@@ -145,7 +145,7 @@ void CommandedQp::enter_reset() {
 
 void CommandedQp::reset() {
   enter_reset();
-  self_ = describe_endpoint(qp_, function_.gids()[0].gid);
+  self_ = describe_endpoint(qp_, function_.gids()[0].gid, 1U << function_.log_mtu());
   description_ = pack_endpoint(self_);
 }
 

@@ -93,6 +93,7 @@ void RdmiConnection::look(Survey& survey) const {
   if (!running_) return;
   const softdpa_rdmi_info now = info();
   look_at_window(survey, now);
+  look_at_held_sends(survey);
   // Receives need no kernel, but on the DPA only a kernel can learn of them.
   const auto& context = running_->source->context();
   if (context && context->counts().read == 0 && (now.delivered != 0 || survey.is_impatient()))
@@ -105,6 +106,22 @@ void RdmiConnection::look(Survey& survey) const {
                         now.qpn, name_of(qp_->state()), now.num_slots, now.posted, now.delivered,
                         now.acked))
       .add("created", made_);
+}
+
+void RdmiConnection::look_at_held_sends(Survey& survey) const {
+  const nic::QpState state = qp_->state();
+  const nic::QueuePair::Counts counts = qp_->queue().counts();
+  if (state >= nic::QpState::ready_to_send || counts.rung == counts.finished ||
+      !survey.persists(this, Rule::peer_gone, counts.finished)) {
+    return;
+  }
+  Finding finding{Rule::peer_gone,
+                  fmt::format("an RDMI connection holds {} requests, because its QP is still in {}",
+                              counts.rung - counts.finished, name_of(state)),
+                  {},
+                  "call softdpa_rdmi_connection_connect; or, before the start, take it to RTS with "
+                  "commands, and check the status of each"};
+  survey.raise(finding.add("created", made_));
 }
 
 void RdmiConnection::look_at_window(Survey& survey, const softdpa_rdmi_info& now) const {

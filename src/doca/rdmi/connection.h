@@ -34,6 +34,7 @@ class RdmiConnection final : public doca_rdmi_connection,
   Status on_start() override;
   void wind_down() override;
   void look(Survey& survey) const;
+  void look_at_held_sends(Survey& survey) const;
   void look_at_window(Survey& survey, const softdpa_rdmi_info& now) const;
 
   std::optional<Use> representor_use_;

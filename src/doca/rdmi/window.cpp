@@ -16,8 +16,9 @@ ReceiveWindow::ReceiveWindow(const nic::ProtectionDomain& domain, Range buffer, 
                       .size = static_cast<u32>(ring_.size()),
                       .doorbell = nic::Place::of(&doorbell_)}) {
   if (slots_ == 0) return;
-  key_.emplace(
-      domain, nic::Region{nic::Place::of(buffer.pointer()), buffer.size, nic::access::local_write});
+  // Like an mmap's, the key is good in every domain, and so for kernels' windows.
+  key_.emplace(domain.shared(), nic::Region{nic::Place::of(buffer.pointer()), buffer.size,
+                                            nic::access::local_write});
   post_free_slots();
 }
 
