@@ -43,18 +43,22 @@ Frame ipv4_header(Frame frame, const Headers& headers) {
   return frame.subspan(headers.network, (headers.fields.checks >> 4) * size_t{4});
 }
 
+/// Like a card, it finds the ports even if the IP header's length is wrong.
 void parse_transport(Frame frame, u32 start, Headers& headers) {
   Fields& fields = headers.fields;
-  if (fields.protocol == tcp_protocol && start + tcp_header_size <= headers.end) {
+  const u32 end = headers.end != 0 ? headers.end : frame.size();
+  if (fields.protocol == tcp_protocol && start + tcp_header_size <= end) {
     fields.tcp_source = half_at(frame, start);
     fields.tcp_destination = half_at(frame, start + 2);
     fields.flags = fields.flags | (half_at(frame, start + 12) & Fields::tcp_flags);
-  } else if (fields.protocol == udp_protocol && start + udp_header_size <= headers.end) {
+  } else if (fields.protocol == udp_protocol && start + udp_header_size <= end) {
     fields.udp_source = half_at(frame, start);
     fields.udp_destination = half_at(frame, start + 2);
   } else {
     return;
   }
+  headers.has_ports = true;
+  if (headers.end == 0) return;
   headers.transport = start;
   fields.checks |= Fields::transport_ok;
 }
@@ -72,9 +76,12 @@ void parse_ipv4(Frame frame, Headers& headers) {
   std::memcpy(&fields.destination_ip[12], &ip[16], 4);
   const u32 words = ip[0] & 15;
   const u32 length = half_at(ip, 2);
-  if (4 * words < ipv4_header_size || length < 4 * words || length > ip.size()) return;
-  fields.checks = words << 4 | Fields::ip_ok;
-  headers.end = headers.network + length;
+  if (4 * words < ipv4_header_size) return;
+  fields.checks = words << 4;
+  if (length >= 4 * words && length <= ip.size()) {
+    fields.checks |= Fields::ip_ok;
+    headers.end = headers.network + length;
+  }
   if (!fragment) parse_transport(frame, headers.network + 4 * words, headers);
 }
 
@@ -92,10 +99,12 @@ void parse_ipv6(Frame frame, Headers& headers) {
   fields.hop_limit = ip[7];
   std::memcpy(fields.source_ip.data(), &ip[8], 16);
   std::memcpy(fields.destination_ip.data(), &ip[24], 16);
-  const u32 length = ipv6_header_size + half_at(ip, 4);
-  if (length > ip.size()) return;
-  fields.checks = Fields::ip_ok;
-  headers.end = headers.network + length;
+  const u32 claimed = ipv6_header_size + half_at(ip, 4);
+  const u32 length = std::min<size_t>(claimed, ip.size());
+  if (length == claimed) {
+    fields.checks = Fields::ip_ok;
+    headers.end = headers.network + length;
+  }
   u32 next = ipv6_header_size;
   while ((fields.protocol == hop_options || fields.protocol == destination_options) &&
          next + 8 <= length) {

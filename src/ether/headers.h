@@ -60,10 +60,11 @@ struct alignas(8) Fields {
 
 struct Headers {
   Fields fields;
-  u32 network = 0;    ///< Where the link header and its tags end.
-  u32 transport = 0;  ///< Where a whole TCP or UDP header starts, or 0. Fragments have none.
-  u32 end = 0;        ///< Where a sound IP packet ends and any padding starts, or 0.
-  u16 sum = 0;        ///< Of everything from `network` on.
+  u32 network = 0;         ///< Where the link header and its tags end.
+  u32 transport = 0;       ///< Where the TCP or UDP header of a sound IP packet starts, or 0.
+  u32 end = 0;             ///< Where a sound IP packet ends and any padding starts, or 0.
+  u16 sum = 0;             ///< Of everything from `network` on.
+  bool has_ports = false;  ///< Fragments have none.
 
   u16 ip_version() const { return fields.flags & Fields::ip_version; }
   bool is_tagged() const { return network != link_header_size; }

@@ -47,7 +47,7 @@ u32 Spread::toeplitz(const Headers& headers) const {
   add_pair(Frame(fields.source_ip).last(size), Frame(fields.destination_ip).last(size),
            Hashing::source_ip);
   const bool is_tcp = fields.protocol == tcp_protocol;
-  if (headers.transport != 0 && (is_tcp ? hashing_.tcp : hashing_.udp)) {
+  if (headers.has_ports && (is_tcp ? hashing_.tcp : hashing_.udp)) {
     const auto bytes = [](const be16& port) {
       return Frame(reinterpret_cast<const u8*>(&port), 2);
     };

@@ -23,7 +23,7 @@ nic::Cqe describe_frame(const Headers& headers, u32 hash) {
           .frame_headers = u8(bit(headers.ip_version() == Fields::ipv4, Cqe::ipv4) |
                               bit(headers.ip_version() == Fields::ipv6, Cqe::ipv6) |
                               bit((fields.flags & Fields::fragment) != 0, Cqe::fragment) |
-                              bit(headers.transport != 0, transport))};
+                              bit(headers.has_ports, transport))};
 }
 
 }  // namespace

@@ -1,35 +1,20 @@
 // Ports that are cabled to Linux, in a user and network namespace of the test's own.
-#include <fmt/core.h>
-#include <sched.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
-#include "base/subprocess.h"
 #include "rig.h"
+#include "support/network.h"
 
 namespace softdpa::test {
 namespace {
 
 class Cables : public InRun {
  protected:
-  static bool enter_namespace() {
-    const std::string users = fmt::format("0 {} 1", geteuid());
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return false;
-    write_file("/proc/self/uid_map", users);
-    return true;
-  }
-
-  static void ip(const std::string& commands) {
-    const Outcome outcome =
-        run({{"sh", "-c", R"(echo "$0" | tr ';' '\n' | PATH=$PATH:/sbin ip -batch -)", commands}});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-  }
-
   /// Linux is 10.0.0.2 on `name`, and we are 10.0.0.1.
   static void exchange_datagrams(RawQp& qp, const std::string& name) {
-    ip(
-        fmt::format("link set {0} address 02:00:00:00:00:02 up; address add 10.0.0.2/24 dev {0};"
-                    "neighbour add 10.0.0.1 lladdr 02:00:00:00:00:01 dev {0}",
-                    name));
+    ip("link set " + name + " address 02:00:00:00:00:02 up");
+    ip("address add 10.0.0.2/24 dev " + name);
+    ip("neighbour add 10.0.0.1 lladdr 02:00:00:00:00:01 dev " + name);
     qp.flow({}, ibv_flow_spec_ipv4{.type = IBV_FLOW_SPEC_IPV4});
     const Fd udp(socket(AF_INET, SOCK_DGRAM, 0));
     sockaddr_in address{AF_INET, htons(2000)};
@@ -54,7 +39,7 @@ class Cables : public InRun {
 };
 
 TEST_F(Cables, ASocketTalksToATap) {
-  if (access("/dev/net/tun", R_OK | W_OK) != 0 || !enter_namespace())
+  if (access("/dev/net/tun", R_OK | W_OK) != 0 || !enter_private_network())
     GTEST_SKIP() << "this system has no TAP devices for users";
   setenv("SOFTDPA_CABLE0", "tap:dpa0", 1);
   Adapter adapter(0);
@@ -65,8 +50,9 @@ TEST_F(Cables, ASocketTalksToATap) {
 }
 
 TEST_F(Cables, ASocketTalksToAVethAndTagsSurviveIt) {
-  if (!enter_namespace()) GTEST_SKIP() << "this system has no user namespaces";
-  ip("link add near type veth peer name far; link set near up");
+  if (!enter_private_network()) GTEST_SKIP() << no_namespaces;
+  ip("link add near type veth peer name far");
+  ip("link set near up");
   setenv("SOFTDPA_CABLE0", "interface:near", 1);
   setenv("SOFTDPA_CABLE1", "interface:far", 1);
   Adapter adapter(0), far_adapter(1);
@@ -81,7 +67,7 @@ TEST_F(Cables, ASocketTalksToAVethAndTagsSurviveIt) {
 }
 
 TEST_F(Cables, AMissingInterfaceIsNamedAndALoopbackReturnsFrames) {
-  if (!enter_namespace()) GTEST_SKIP() << "this system has no user namespaces";
+  if (!enter_private_network()) GTEST_SKIP() << no_namespaces;
   setenv("SOFTDPA_CABLE0", "loopback", 1);
   setenv("SOFTDPA_CABLE1", "interface:absent", 1);
   Adapter adapter(0), far_adapter(1);

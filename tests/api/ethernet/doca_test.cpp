@@ -36,8 +36,8 @@ class DocaEthernet : public Cabled {
     EXPECT_OK(doca_flow_cfg_set_mode_args(config, "vnf,hws"));
     EXPECT_OK(doca_flow_cfg_set_cb_entry_process(
         config,
-        [](doca_flow_pipe_entry*, u16, doca_flow_entry_status, doca_flow_entry_op op, void* told) {
-          static_cast<std::vector<doca_flow_entry_op>*>(told)->push_back(op);
+        [](doca_flow_pipe_entry*, u16, doca_flow_entry_status, doca_flow_entry_op op, void* list) {
+          static_cast<std::vector<doca_flow_entry_op>*>(list)->push_back(op);
         }));
     EXPECT_OK(doca_flow_init(config));
     undo.emplace_back(doca_flow_destroy);

@@ -1,4 +1,5 @@
 // RAW_PACKET queue pairs and ibv_create_flow.
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -75,6 +76,17 @@ TEST_F(RawVerbs, TheBestFlowTakesTheFrame) {
   }
 }
 
+TEST_F(RawVerbs, PortsMatchEvenIfTheIpLengthIsWrong) {
+  RawQp receiver(adapter);
+  receiver.flow({}, to_port(2000));
+  for (Bytes frame : {Packet().frame(), Packet{.from = "::1", .to = "::2"}.frame()}) {
+    frame.pop_back();
+    sender.send(frame);
+    EXPECT_THAT(receiver.take(), ElementsAre(frame));
+    EXPECT_EQ(receiver.last.wc_flags, 0U);
+  }
+}
+
 TEST_F(RawVerbs, SniffersTwinsAndUntrappedFlowsGetCopies) {
   RawQp sniffer(adapter), untrapped(adapter), first(adapter), twin(adapter), worse(adapter);
   sniffer.flow({.type = IBV_FLOW_ATTR_SNIFFER});
@@ -146,6 +158,7 @@ TEST_F(RawVerbs, MistakesAreRefused) {
 
 /// Sends back what it gets on mlx5_0, and tells on `ready` when it is listening.
 [[noreturn]] void reflect_for_ever(int ready) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   Adapter adapter(0);
   RawQp qp(adapter, 4096);
   qp.flow();
