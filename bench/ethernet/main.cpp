@@ -179,7 +179,7 @@ void measure_replay(double gigabytes) {
 
 }  // namespace
 
-void* operator new(size_t size) {
+[[gnu::noinline]] void* operator new(size_t size) {
   ++allocations;
   void* const memory = std::malloc(size);
   return memory != nullptr ? memory : throw std::bad_alloc();
