@@ -56,7 +56,10 @@ bool Progress::poll() {
   if (!lock || disowned_) return false;
   tick();
   if (!thread_.joinable() && director_ == nullptr) core_.serve_sockets();
+  Wire* const wire = napping_ ? core_.wire.get() : nullptr;
+  if (wire != nullptr) wire->hold_acknowledgements(true);
   const Core::Activity activity = core_.is_idle() ? Core::Activity{} : core_.step();
+  if (wire != nullptr) wire->hold_acknowledgements(false);
   if (activity.cost == 0) {
     if (++idle_polls_ % polls_between_looks == 0) core_.links.wake_laggards();
   } else {

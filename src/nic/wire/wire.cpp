@@ -99,6 +99,10 @@ void Wire::deliver(const Arrival& arrival, const Take& take) {
   take({arrival.packet, wire_function, datagram_.data() + grh.size(), arrival.route});
 }
 
+void Wire::hold_acknowledgements(bool hold) {
+  if (link_->hold_acknowledgements(hold)) core_.flush_later(*link_);
+}
+
 void Wire::disown() {
   link_->disown();
   port_.disown();

@@ -30,6 +30,10 @@ class Wire : Pinned {
   /// The same, for a packet that came to `forwarding_qp`.
   void unwrap(const Arrival& wrapper, const Take& take);
 
+  /// For a step by a thread that keeps polling. It often answers what it receives, and a system
+  /// call for the acknowledgement alone would nearly double the latency.
+  void hold_acknowledgements(bool hold);
+
   WirePort& port() { return port_; }
   const WirePort& port() const { return port_; }
   void disown();

@@ -26,7 +26,8 @@ WireLink::WireLink(const roce::Gid& address, FindingSink& findings)
 }
 
 u8* WireLink::reserve(const roce::Packet& packet) {
-  const size_t framing = roce::packets_for(packet.length, packet.log_mtu) * max_framing;
+  // With room for the acknowledgement that is held, and for one that takes its place.
+  const size_t framing = (roce::packets_for(packet.length, packet.log_mtu) + 2) * max_framing;
   if (payloads_used_ + prefix_size(packet) + packet.length > payloads_.size() ||
       framing_.size() + framing > framing_.capacity()) {
     flush();
@@ -41,7 +42,11 @@ void WireLink::send(const roce::Packet& segment, const Path& path) {
   // Only a reliable sender slows down when it is told to.
   route.traffic_class &= ~ecn_mask;
   if (segment.service() == roce::Service::rc) route.traffic_class |= ecn_capable;
-  if (segment.length <= 1U << segment.log_mtu) {
+  if (holding_ && segment.meaning().operation == roce::Operation::acknowledge &&
+      segment.syndrome == roce::syndrome::ack) {
+    release_held();
+    held_.emplace(route, segment);
+  } else if (segment.length <= 1U << segment.log_mtu) {
     add_packet(route, segment, payload);
   } else {
     roce::cut_segment(segment, [&](const roce::Packet& packet, u32 offset) {
@@ -49,6 +54,17 @@ void WireLink::send(const roce::Packet& segment, const Path& path) {
     });
   }
   ++sent_;
+}
+
+bool WireLink::hold_acknowledgements(bool hold) {
+  if (hold) release_held();
+  holding_ = hold;
+  return held_.has_value();
+}
+
+void WireLink::release_held() {
+  if (const std::optional held = std::exchange(held_, std::nullopt))
+    add_packet(held->first, held->second, nullptr);
 }
 
 void WireLink::add_packet(const roce::Route& route, const roce::Packet& packet, const u8* payload) {
@@ -94,6 +110,7 @@ void WireLink::add_framing(const Run& run, std::span<const u8> bytes) {
 }
 
 void WireLink::flush() {
+  if (!holding_ || !runs_.empty()) release_held();
   messages_.assign(runs_.size(), {});
   for (size_t index = 0; index < runs_.size(); ++index) {
     Run& run = runs_[index];

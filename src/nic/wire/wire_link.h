@@ -23,6 +23,10 @@ class WireLink final : public Link {
   bool is_dead() const override { return !socket_; }
   bool is_behind(u64 /*count*/) const override { return false; }
 
+  /// While this is on, the last acknowledgement stays behind at a flush. It follows the next
+  /// packets, in their message if it fits. Returns whether one is waiting.
+  bool hold_acknowledgements(bool hold);
+
   /// The errno with which the kernel last refused a packet, if that was for `destination`, or 0.
   int refusal(const roce::Gid& destination) const {
     return destination == refused_destination_ ? refusal_ : 0;
@@ -41,6 +45,7 @@ class WireLink final : public Link {
     Ancillary ancillary;
   };
 
+  void release_held();
   void add_packet(const roce::Route& route, const roce::Packet& packet, const u8* payload);
   Run& run_for(const roce::Route& route, u32 size);
   void add_piece(const Run& run, const u8* bytes, size_t size);
@@ -55,6 +60,8 @@ class WireLink final : public Link {
   std::vector<iovec> pieces_;
   std::vector<Run> runs_;
   std::vector<mmsghdr> messages_;
+  bool holding_ = false;
+  std::optional<std::pair<roce::Route, roce::Packet>> held_;
   roce::Gid refused_destination_{};
   int refusal_ = 0;
 };
