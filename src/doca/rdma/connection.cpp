@@ -32,7 +32,9 @@ void RdmaConnection::expect(Stage stage) const {
 }
 
 std::span<const u8> RdmaConnection::describe() {
-  self_ = describe_endpoint(*qp_, rdma_.gid(), bytes_of(rdma_.properties().mtu));
+  const u32 port_mtu = 1U << rdma_.device().function().log_mtu();
+  self_ =
+      describe_endpoint(*qp_, rdma_.gid(), std::min(bytes_of(rdma_.properties().mtu), port_mtu));
   return description_ = pack_endpoint(self_);
 }
 
