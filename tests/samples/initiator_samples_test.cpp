@@ -39,15 +39,12 @@ class InitiatorSamples : public testing::Test, protected UserProgram {
   /// The processes still meet in our folder, but their RDMA goes over a network that loses packets.
   void converse_between(const Machine& server, Arguments responder, const Machine& client,
                         Arguments initiator) const {
-    const auto on = [&](const Machine& machine, Arguments& words) {
-      words[0] = *this / words[0];
-      words.push_back(*this / "s");
-      return machine.softdpa(words, {"--set", "link_loss=5", "--set", "link_reorder=5"});
-    };
-    Subprocess serving(on(server, responder));
-    const Outcome outcome = softdpa::run(on(client, initiator));
-    ASSERT_EQ(outcome.status, 0) << responder[0] << outcome.err << serving.output().err;
-    EXPECT_EQ(serving.wait().status, 0);
+    for (Arguments* words : {&responder, &initiator}) {
+      words->front() = *this / words->front();
+      words->push_back(*this / "s");
+    }
+    EXPECT_THAT(converse_through_trouble(server, responder, client, initiator),
+                testing::HasSubstr("4096"));
   }
 
   /// A key is 32 random bits, and so would show as a long number, as would the bytes of a blob.

@@ -1,6 +1,7 @@
 // The installed samples, built with their own meson files.
 #include <gmock/gmock.h>
 
+#include "support/network.h"
 #include "support/paths.h"
 #include "support/user_program.h"
 
@@ -89,6 +90,12 @@ TEST(Samples, KeyValueServerAnswersAPlainVerbsClient) {
     EXPECT_EQ(served.out, "The DPA answered 6 requests.\n");
     EXPECT_THAT(served.err, testing::Not(testing::ContainsRegex("softdpa: (error|warning)")));
   }
+
+  if (!enter_private_network()) GTEST_SKIP() << no_namespaces;
+  EXPECT_EQ(converse_through_trouble(
+                Machine(1), {sample / "build/doca_dpa_kv_server", "-socket", sample / "kv"},
+                Machine(2), {sample / "build/kv_client", sample / "kv", "a=1", "b=two", "a", "b"}),
+            "put a: 1\nput b: two\nget a: 1\nget b: two\n");
 }
 
 TEST(Samples, FileDigestAndItsBuggyTwin) {

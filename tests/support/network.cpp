@@ -136,4 +136,26 @@ void Machine::await_listener() const {
   fail(Status::timed_out, "nothing listens on {}", address());
 }
 
+u64 Machine::datagrams_sent() const {
+  const std::string table = run(plain({"cat", "/proc/net/snmp"})).out;
+  const std::string line = table.substr(table.rfind("Udp: "));
+  return std::stoull(std::string(split(line, " ").at(4)));
+}
+
+std::string converse_through_trouble(const Machine& server, const Machine::Words& serving,
+                                     const Machine& client, const Machine::Words& asking) {
+  server.set_plugged(false);
+  const u64 before = client.datagrams_sent();
+  Subprocess served(server.softdpa(serving, bad_network));
+  Subprocess asked(client.softdpa(asking, bad_network));
+  for (u32 turn = 0; turn < 3000 && client.datagrams_sent() < before + 3; ++turn)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  server.set_plugged(true);
+  const Outcome outcome = asked.wait();
+  if (outcome.status != 0 || served.wait().status != 0)
+    fail(Status::io_failed, "{} against {}: {}{}", asking[0], serving[0], outcome.err,
+         served.output().err);
+  return outcome.out;
+}
+
 }  // namespace softdpa::test

@@ -43,6 +43,7 @@ class Machine : Pinned {
   Command softdpa(const Words& words, const Words& options = {}) const;
   /// Waits until a program there listens on a TCP port or through the connection manager.
   void await_listener() const;
+  u64 datagrams_sent() const;
 
  private:
   std::string namespace_path() const;
@@ -51,5 +52,14 @@ class Machine : Pinned {
   Fd namespace_;
   TempDir folder_;
 };
+
+/// Options that lose and reorder 5 % of the packets.
+inline const Machine::Words bad_network{"--set", "link_loss=5", "--set", "link_reorder=5"};
+
+/// Runs a server and a client that meet through a file. Their RDMA crosses a bad network, which is
+/// also cut until a few packets have been lost to that. Fails unless both succeed, and returns what
+/// the client printed.
+std::string converse_through_trouble(const Machine& server, const Machine::Words& serving,
+                                     const Machine& client, const Machine::Words& asking);
 
 }  // namespace softdpa::test

@@ -9,8 +9,6 @@ namespace {
 using testing::HasSubstr;
 using Words = Machine::Words;
 
-const Words bad_network{"--set", "link_loss=5", "--set", "link_reorder=5"};
-
 Words words_of(const std::string& line) {
   const std::vector<std::string_view> words = split(line, " ");
   return {words.begin(), words.end()};
