@@ -1,10 +1,13 @@
 /*
- * A one-thread reflector on the DPA, beside a UDP echo over loopback. Each is fed from memory by a
- * client thread, which keeps the same number of packets in flight, in batches of the same size.
+ * A one-thread reflector on the DPA, beside a UDP echo over loopback. The reflector is fed in two
+ * ways: from a capture in memory, and like the echo by a client thread that waits for the answers.
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
+#include <sched.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,6 +18,7 @@ extern struct flexio_app* reflector_app;
 extern flexio_func_t reflect;
 
 enum { packet_size = 64, batch = 32, log_window = 7, window = 1 << log_window, rounds = 5 };
+enum { frames = 1 << 19 };
 
 /* Sends a batch of packets, or takes up to a batch of answers and gives their count. */
 struct client {
@@ -103,9 +107,11 @@ static struct ibv_qp* raw_qp;
 static uint8_t raw_frames[window + 1][packet_size]; /* The last is what is sent. */
 static struct ibv_sge raw_pieces[window + 1];
 
-static void start_reflector(void) {
+static struct flexio_process* process;
+
+/* Gives the address of its state. Frames start to come as it returns. */
+static flexio_uintptr_t start_reflector(void) {
   struct ibv_context* context = open_context("mlx5_0");
-  struct flexio_process* process;
   CHECK(flexio_process_create(context, reflector_app, NULL, &process));
   struct flexio_event_handler* handler = create_handler(process, reflect, 0);
   struct reflector state;
@@ -123,6 +129,7 @@ static void start_reflector(void) {
   memcpy(value.destination_mac, request, 6);
   add_rule(create_steering(context).root, 0, mask, value,
            mlx5dv_dr_action_create_dest_devx_tir(flexio_rq_get_tir(rq)));
+  return address;
 }
 
 static void raw_post_receives(const struct ibv_wc* used, int count) {
@@ -160,6 +167,7 @@ static int raw_receive(void) {
     frame[11] = 0;
   }
   raw_post_receives(answers, count);
+  if (count == 0) sched_yield(); /* As the UDP client gives up its CPU. */
   return count;
 }
 
@@ -190,31 +198,83 @@ static struct client start_raw_client(void) {
   return (struct client){raw_send, raw_receive};
 }
 
+/* A pcap file in memory. */
+static int make_capture(void) {
+  const int capture = memfd_create("frames", 0);
+  FILE* file = fdopen(dup(capture), "w");
+  REQUIRE(file);
+  const uint32_t head[6] = {0xa1b2c3d4, 4 << 16 | 2, 0, 0, 0xffff, 1};
+  const uint32_t record[4] = {0, 0, packet_size, packet_size};
+  fwrite(head, sizeof head, 1, file);
+  for (int i = 0; i < frames; i++) {
+    fwrite(record, sizeof record, 1, file);
+    fwrite(request, sizeof request, 1, file);
+  }
+  require(fclose(file) == 0, "fclose");
+  return capture;
+}
+
+/* The reflected frames go out of the port, and nobody takes them. */
+static double replayed_a_second(int capture) {
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", capture);
+  setenv("SOFTDPA_PCAP_IN", path, 1);
+  const flexio_uintptr_t address = start_reflector();
+  struct reflector state;
+  copy_to_host(process, &state, address, sizeof state);
+  const uint32_t before = state.sq.next;
+  const double start = seconds();
+  while (state.sq.next != frames) {
+    usleep(1000);
+    copy_to_host(process, &state, address, sizeof state);
+  }
+  return (frames - before) / (seconds() - start);
+}
+
+/* A process replays a capture once, so each round has its own. With no capture it has a client. */
+static void run_reflector(int capture, double* rate) {
+  if (fork() == 0) {
+    alarm(120); /* A lost packet would be awaited for ever. */
+    if (capture < 0) start_reflector();
+    *rate = capture < 0 ? packets_a_second(start_raw_client(), frames) : replayed_a_second(capture);
+    _exit(0);
+  }
+  int status;
+  require(wait(&status) > 0 && status == 0, "the reflector");
+}
+
 static int by_value(const void* one, const void* other) {
   return (*(const double*)one > *(const double*)other) -
          (*(const double*)one < *(const double*)other);
 }
 
-/* Gives the median. */
-static double print_row(const char* name, double* rates) {
+static double median(double* rates) {
   qsort(rates, rounds, sizeof *rates, by_value);
-  printf("| %s | %.2f (%.2f to %.2f) |\n", name, rates[rounds / 2] / 1e6, rates[0] / 1e6,
-         rates[rounds - 1] / 1e6);
   return rates[rounds / 2];
 }
 
+static void print_row(const char* name, double* rates, double peer) {
+  const double middle = median(rates);
+  printf("| %s | %.2f (%.2f to %.2f) | %.1f |\n", name, middle / 1e6, rates[0] / 1e6,
+         rates[rounds - 1] / 1e6, middle / peer);
+}
+
 int main(void) {
-  alarm(120); /* A lost packet would be awaited for ever. */
-  start_reflector();
-  const struct client raw = start_raw_client(), udp = start_udp();
-  double raw_rates[rounds], udp_rates[rounds];
+  const int capture = make_capture();
+  const struct client udp = start_udp();
+  double* rates = mmap(NULL, sizeof(double[3][rounds]), PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  require(rates != MAP_FAILED, "mmap");
+  double *replayed = rates, *answered = replayed + rounds, *echoed = answered + rounds;
   for (int round = 0; round < rounds; round++) {
-    raw_rates[round] = packets_a_second(raw, 1 << 21);
-    udp_rates[round] = packets_a_second(udp, 1 << 18);
+    run_reflector(capture, &replayed[round]);
+    run_reflector(-1, &answered[round]);
+    echoed[round] = packets_a_second(udp, frames / 8);
   }
-  puts("| Server | Million 64 B packets answered a second |\n|---|--:|");
-  const double reflected = print_row("A reflector on one DPA thread", raw_rates);
-  const double echoed = print_row("A UDP echo with recvmmsg and sendmmsg", udp_rates);
-  printf("\nThe reflector answers %.1f times as many.\n", reflected / echoed);
+  puts("| Server | Million packets a second | Times the echo |\n|---|--:|--:|");
+  const double peer = median(echoed);
+  print_row("A reflector on one DPA thread, fed from memory", replayed, peer);
+  print_row("The same, with a client", answered, peer);
+  print_row("A UDP echo with recvmmsg and sendmmsg, with a client", echoed, peer);
   return 0;
 }

@@ -2,7 +2,6 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <sched.h>
 
 #include <csignal>
 #include <random>
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "support/network.h"
 #include "support/paths.h"
 #include "support/user_program.h"
 
@@ -23,23 +23,13 @@ struct FlexIoSample : UserProgram {
   }
 };
 
-/// As `unshare --user --map-root-user --net` does.
-bool enter_namespaces() {
-  const std::string user = fmt::format("0 {} 1", geteuid()),
-                    group = fmt::format("0 {} 1", getegid());
-  if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) return false;
-  write_file("/proc/self/setgroups", "deny");
-  write_file("/proc/self/uid_map", user);
-  write_file("/proc/self/gid_map", group);
-  return true;
-}
-
 TEST(FlexIoSamples, TheEchoAnswersAnOrdinarySocket) {
   const FlexIoSample sample("udp_echo");
-  if (!enter_namespaces()) GTEST_SKIP() << "there are no user namespaces";
-  sample.must({"sh", "-ec",
-               "PATH=$PATH:/usr/sbin:/sbin; ip link add near type veth peer name far; "
-               "ip address add 10.7.0.1/24 dev near; ip link set near up; ip link set far up"});
+  if (!enter_private_network()) GTEST_SKIP() << no_namespaces;
+  for (const char* const words :
+       {"link add near type veth peer name far", "address add 10.7.0.1/24 dev near",
+        "link set near up", "link set far up"})
+    ip(words);
   Subprocess server({{sample / "build/flexio_udp_echo", "mlx5_0", "10.7.0.2", "7"},
                      {{"SOFTDPA_CABLE0", "interface:far"}}});
   while (server.output().out.empty() && server.output().err.empty())
