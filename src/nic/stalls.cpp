@@ -44,7 +44,8 @@ std::string other_end_of(const QpContext& qp) {
     return fmt::format("{} at {}{}", peer, card::to_string(qp.path.route.destination),
                        link == nullptr ? ", which no process has" : "");
   }
-  if (link->process == getpid()) return peer + " in this process";
+  if (link->process == getpid())
+    return peer + (link->is_dead() ? ", whose death was injected" : " in this process");
   return fmt::format("{} in process {}{}", peer, link->process,
                      !link->is_dead()       ? ""
                      : link->said_goodbye() ? ", which has exited"
