@@ -38,7 +38,7 @@ for flow in 0 3; do
     "DCQCN $(rate_of $flow 5 unequal_paths dcqcn) |"
 done
 for senders in 4 6; do
-  more=(--set traffic.1.senders=$senders)
+  more=(--set "traffic.1.senders=$senders")
   echo "| Victim, $senders senders | PFC alone $(rate_of 0 15 victim none "${short[@]}" "${more[@]}");" \
     "DCQCN $(rate_of 0 15 victim dcqcn "${more[@]}") |"
 done

@@ -44,7 +44,7 @@ ours() {
 
 median() { sort -g "$work/$1" | sed -n 2p; }
 
-# compare NAME OUR_DURATION MEGABITS NS3_SECONDS. The rate is one at which ns-3 drops nothing.
+# compare NAME OUR_DURATION MEGABITS NS3_SECONDS. The rate fits the one path that ns-3 gives all flows.
 compare() {
   rm -f "$work"/{ns3,none,dcqcn}
   for _ in 1 2 3; do
