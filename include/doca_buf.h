@@ -23,7 +23,8 @@ struct doca_buf;
 
 /* A buffer starts with one reference and is released with the last. `*refcount`, unless that is
  * NULL, gets the count from before. Both apply to each buffer of a list, and are
- * DOCA_ERROR_NOT_PERMITTED on any but its first. */
+ * DOCA_ERROR_NOT_PERMITTED on any but its first. A buffer that a task in flight uses goes back to
+ * its inventory or pool only when the task ends. */
 DOCA_STABLE doca_error_t doca_buf_inc_refcount(struct doca_buf* buf, uint16_t* refcount);
 DOCA_STABLE doca_error_t doca_buf_dec_refcount(struct doca_buf* buf, uint16_t* refcount);
 DOCA_STABLE doca_error_t doca_buf_get_refcount(const struct doca_buf* buf, uint16_t* refcount);

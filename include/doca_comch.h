@@ -3,9 +3,9 @@
  *
  * Servers and clients are contexts (doca_ctx.h). Their settings and callbacks come before the
  * start, and are DOCA_ERROR_BAD_STATE after it. Messages arrive whole and in order; one that finds
- * no room waits at its sender. Stopping lets the sends in flight arrive, and then disconnects. When
- * the peer disconnects or dies, sends fail, a server gets its disconnection callback, and a client
- * stops. */
+ * no room waits at its sender. Stopping lets the sends in flight arrive, and then disconnects; they
+ * fail if the peer takes none for two seconds. When the peer disconnects or dies, sends fail, a
+ * server gets its disconnection callback, and a client stops. */
 #ifndef DOCA_COMCH_H_
 #define DOCA_COMCH_H_
 
@@ -31,6 +31,13 @@ struct doca_task;
 struct doca_comch_event_connection_status_changed;
 struct doca_comch_event_consumer;
 struct doca_comch_event_msg_recv;
+
+enum doca_comch_counter {
+  DOCA_COMCH_COUNTER_SENT_MESSAGES = 1,
+  DOCA_COMCH_COUNTER_SENT_BYTES = 2,
+  DOCA_COMCH_COUNTER_RECV_MESSAGES = 3,
+  DOCA_COMCH_COUNTER_RECV_BYTES = 4,
+};
 
 typedef void (*doca_comch_task_send_completion_cb_t)(struct doca_comch_task_send* task,
                                                      union doca_data task_user_data,
@@ -100,7 +107,7 @@ DOCA_STABLE doca_error_t doca_comch_client_set_max_msg_size(struct doca_comch_cl
 DOCA_STABLE doca_error_t
 doca_comch_client_get_max_msg_size(const struct doca_comch_client* comch_client, uint32_t* size);
 
-/* Checked and kept, but of no effect here. */
+/* How many messages each connection takes before their callbacks have run; by default, 1024. */
 DOCA_STABLE doca_error_t
 doca_comch_server_set_recv_queue_size(struct doca_comch_server* comch_server, uint32_t size);
 DOCA_STABLE doca_error_t
@@ -160,6 +167,14 @@ DOCA_STABLE doca_error_t doca_comch_connection_set_user_data(
     struct doca_comch_connection* connection, union doca_data user_data);
 DOCA_STABLE union doca_data doca_comch_connection_get_user_data(
     const struct doca_comch_connection* connection);
+
+/* The first takes the figures that the second gives, and is DOCA_ERROR_CONNECTION_ABORTED once the
+ * connection has ended. The data of producers and consumers is not counted (inferred). */
+DOCA_STABLE doca_error_t
+doca_comch_connection_update_info(struct doca_comch_connection* comch_connection);
+DOCA_STABLE doca_error_t
+doca_comch_connection_get_counter(const struct doca_comch_connection* comch_connection,
+                                  enum doca_comch_counter counter_type, uint64_t* counter_value);
 
 #ifdef __cplusplus
 }

@@ -27,9 +27,12 @@ typedef void (*doca_comch_consumer_task_post_recv_completion_cb_t)(
     struct doca_comch_consumer_task_post_recv* task, union doca_data task_user_data,
     union doca_data ctx_user_data);
 
-/* Every device supports it. The limits are 16384 tasks, 1 GiB, 4 buffers and 32 bytes (inferred).
+/* Every device supports it. The limits are 1024 consumers on a connection, 16384 tasks, 1 GiB, 4
+ * buffers and 32 bytes (inferred).
  */
 DOCA_STABLE doca_error_t doca_comch_consumer_cap_is_supported(const struct doca_devinfo* devinfo);
+DOCA_STABLE doca_error_t doca_comch_consumer_cap_get_max_consumers(
+    const struct doca_devinfo* devinfo, uint32_t* max_consumers);
 DOCA_STABLE doca_error_t doca_comch_consumer_cap_get_max_num_tasks(
     const struct doca_devinfo* devinfo, uint32_t* max_num_tasks);
 DOCA_STABLE doca_error_t doca_comch_consumer_cap_get_max_buf_size(

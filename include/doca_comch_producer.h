@@ -26,8 +26,11 @@ typedef void (*doca_comch_producer_task_send_completion_cb_t)(
     struct doca_comch_producer_task_send* task, union doca_data task_user_data,
     union doca_data ctx_user_data);
 
-/* Every device supports it. The limits are 16384 tasks, 1 GiB, 4 buffers (inferred). */
+/* Every device supports it. The limits are 1024 producers on a connection, 16384 tasks, 1 GiB, 4
+ * buffers (inferred). */
 DOCA_STABLE doca_error_t doca_comch_producer_cap_is_supported(const struct doca_devinfo* devinfo);
+DOCA_STABLE doca_error_t doca_comch_producer_cap_get_max_producers(
+    const struct doca_devinfo* devinfo, uint32_t* max_producers);
 DOCA_STABLE doca_error_t doca_comch_producer_cap_get_max_num_tasks(
     const struct doca_devinfo* devinfo, uint32_t* max_num_tasks);
 DOCA_STABLE doca_error_t doca_comch_producer_cap_get_max_buf_size(

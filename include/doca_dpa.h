@@ -342,7 +342,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_get_dpa_handle(
 DOCA_EXPERIMENTAL doca_error_t
 doca_dpa_completion_get_id(const struct doca_dpa_completion* dpa_comp, uint32_t* id);
 
-/* Queues that are still attached go on working, and their elements are dropped (inferred). */
+/* DOCA_ERROR_IN_USE: a queue pair, or a context or async ops that run, still have it (inferred). */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_stop(struct doca_dpa_completion* dpa_comp);
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_completion_destroy(struct doca_dpa_completion* dpa_comp);
 

@@ -65,7 +65,8 @@ DOCA_EXPERIMENTAL doca_error_t doca_graph_destroy(struct doca_graph* graph);
 DOCA_EXPERIMENTAL doca_error_t doca_graph_instance_create(
     const struct doca_graph* graph, struct doca_graph_instance** graph_instance);
 
-/* Each of these is DOCA_ERROR_IN_USE between a submit and its callback. */
+/* Each of these is DOCA_ERROR_IN_USE between a submit and its callback. A submit is
+ * DOCA_ERROR_BAD_STATE if a node, at any depth, has no data, or its data has been destroyed. */
 DOCA_EXPERIMENTAL doca_error_t
 doca_graph_instance_set_ctx_node_data(struct doca_graph_instance* graph_instance,
                                       struct doca_graph_node* node, struct doca_task* task);

@@ -24,6 +24,9 @@ DOCA_EXPERIMENTAL doca_error_t doca_umem_create(const struct doca_dev* dev, void
 DOCA_EXPERIMENTAL doca_error_t doca_umem_dpa_create(struct doca_dpa* dpa, uint64_t address,
                                                     size_t size, uint32_t access_flags,
                                                     struct doca_umem** umem_obj);
+
+/* It may go before its queues, as NVIDIA's samples have it. Work on them after that draws a note.
+ */
 DOCA_EXPERIMENTAL doca_error_t doca_umem_destroy(struct doca_umem* umem_obj);
 
 DOCA_EXPERIMENTAL doca_error_t doca_umem_get_address(const struct doca_umem* umem_obj,

@@ -14,10 +14,13 @@ namespace softdpa::runtime {
 
 int errno_of(Status status);
 
+/// `call`; or, if one of our own libraries made it, the program's call that that one is serving.
+HostCall programs_call(const HostCall& call);
+
 /// Runs `body` under guard(). Returns 0, or an error number that it also leaves in errno.
 template <class Body>
 int verbs_errno(Body&& body, const HostCall& call = SOFTDPA_CALLER) {
-  const Status status = guard(body, call);
+  const Status status = guard(body, programs_call(call));
   return status == Status::ok ? 0 : errno = errno_of(status);
 }
 

@@ -244,3 +244,13 @@ doca_error_t doca_comch_connection_set_user_data(doca_comch_connection* connecti
 doca_data doca_comch_connection_get_user_data(const doca_comch_connection* connection) {
   return guarded_value<doca_data>({}, [&] { return live(connection).user_data; });
 }
+
+doca_error_t doca_comch_connection_update_info(doca_comch_connection* comch_connection) {
+  return guarded([&] { live(comch_connection).update_counters(); });
+}
+
+doca_error_t doca_comch_connection_get_counter(const doca_comch_connection* comch_connection,
+                                               doca_comch_counter counter_type,
+                                               uint64_t* counter_value) {
+  return guarded([&] { required(counter_value) = live(comch_connection).counter(counter_type); });
+}

@@ -10,6 +10,11 @@ doca_error_t doca_comch_consumer_cap_is_supported(const doca_devinfo* devinfo) {
   return guarded([&] { live(devinfo); });
 }
 
+doca_error_t doca_comch_consumer_cap_get_max_consumers(const doca_devinfo* devinfo,
+                                                       uint32_t* max_consumers) {
+  return tell_limit(devinfo, max_consumers, doca::max_comch_ends);
+}
+
 doca_error_t doca_comch_consumer_cap_get_max_num_tasks(const doca_devinfo* devinfo,
                                                        uint32_t* max_num_tasks) {
   return tell_limit(devinfo, max_num_tasks, doca::max_data_path_tasks);

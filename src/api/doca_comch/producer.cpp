@@ -10,6 +10,11 @@ doca_error_t doca_comch_producer_cap_is_supported(const doca_devinfo* devinfo) {
   return guarded([&] { live(devinfo); });
 }
 
+doca_error_t doca_comch_producer_cap_get_max_producers(const doca_devinfo* devinfo,
+                                                       uint32_t* max_producers) {
+  return tell_limit(devinfo, max_producers, doca::max_comch_ends);
+}
+
 doca_error_t doca_comch_producer_cap_get_max_num_tasks(const doca_devinfo* devinfo,
                                                        uint32_t* max_num_tasks) {
   return tell_limit(devinfo, max_num_tasks, doca::max_data_path_tasks);

@@ -2,13 +2,14 @@
 
 #include "doca/progress/graph.h"
 #include "runtime/doca_guard.h"
+#include "runtime/environment.h"
 
 using namespace softdpa;
 
 doca_error_t doca_graph_create(doca_pe* pe, doca_graph** graph) {
   return guarded([&] {
     auto& created = required(graph);
-    created = new doca::Graph(live(pe));
+    created = new doca::Graph(live(pe), runtime::findings());
   });
 }
 

@@ -27,7 +27,7 @@ doca_error_t doca_umem_dpa_create(doca_dpa* dpa, uint64_t address, size_t size,
 }
 
 doca_error_t doca_umem_destroy(doca_umem* umem_obj) {
-  return guarded([&] { delete &live(umem_obj); });
+  return guarded([&] { live(umem_obj).destroy(); });
 }
 
 doca_error_t doca_umem_get_address(const doca_umem* umem_obj, void** umem_address) {

@@ -55,7 +55,7 @@ doca_error_t doca_dpa_completion_stop(doca_dpa_completion* dpa_comp) {
 }
 
 doca_error_t doca_dpa_completion_destroy(doca_dpa_completion* dpa_comp) {
-  return guarded([&] { doca::destroy_dpa_object(live(dpa_comp)); });
+  return guarded([&] { live(dpa_comp).destroy(); });
 }
 
 doca_error_t softdpa_dpa_completion_get_counts(const doca_dpa_completion* dpa_comp,

@@ -8,8 +8,10 @@ using namespace softdpa;
 
 doca_error_t doca_verbs_qp_init_attr_set_send_dpa_completion(doca_verbs_qp_init_attr* attr,
                                                              doca_dpa_completion* dpa_completion) {
-  return guarded(
-      [&] { live(attr).send_completions = doca::completion_queue_of(live(dpa_completion)); });
+  return guarded([&] {
+    live(attr).send_completions = doca::completion_queue_of(live(dpa_completion));
+    live(attr).send_owner = dpa_completion;
+  });
 }
 
 doca_error_t doca_verbs_qp_init_attr_set_receive_dpa_completion(
@@ -17,6 +19,7 @@ doca_error_t doca_verbs_qp_init_attr_set_receive_dpa_completion(
   return guarded([&] {
     live(attr).receive_completions = doca::completion_queue_of(live(dpa_completion));
     live(attr).receive_context = live(dpa_completion).started();
+    live(attr).receive_owner = dpa_completion;
   });
 }
 

@@ -76,7 +76,10 @@ doca_error_t doca_verbs_eth_sq_init_attr_set_dpa(doca_verbs_eth_sq_init_attr* at
 
 doca_error_t doca_verbs_eth_sq_init_attr_set_dpa_completion(doca_verbs_eth_sq_init_attr* attr,
                                                             doca_dpa_completion* dpa_completion) {
-  return guarded([&] { live(attr).completions = doca::completion_queue_of(live(dpa_completion)); });
+  return guarded([&] {
+    live(attr).completions = doca::completion_queue_of(live(dpa_completion));
+    live(attr).owner = dpa_completion;
+  });
 }
 
 doca_error_t doca_verbs_eth_sq_create(doca_verbs_context* context,
@@ -157,7 +160,10 @@ doca_error_t doca_verbs_eth_rq_init_attr_set_dpa(doca_verbs_eth_rq_init_attr* at
 
 doca_error_t doca_verbs_eth_rq_init_attr_set_dpa_completion(doca_verbs_eth_rq_init_attr* attr,
                                                             doca_dpa_completion* dpa_completion) {
-  return guarded([&] { live(attr).completions = doca::completion_queue_of(live(dpa_completion)); });
+  return guarded([&] {
+    live(attr).completions = doca::completion_queue_of(live(dpa_completion));
+    live(attr).owner = dpa_completion;
+  });
 }
 
 doca_error_t doca_verbs_eth_rq_create(doca_verbs_context* context,

@@ -11,13 +11,15 @@ ComchConnection::ComchConnection(ComchEndpoint& endpoint, Hub& hub)
     : endpoint_(endpoint),
       hub_(hub),
       domain_(hub.nic().new_domain(endpoint.device().function())),
-      slots_key_(domain_, local_region(slots_.data(), slots_.size() * sizeof(Slot))),
-      cq_(hub.nic(), {.size = 2 * depth, .sink = &waker_}),
-      channel_(
-          domain_,
-          {.capacity = {.sends = depth, .receives = depth}, .send_cq = &cq_, .receive_cq = &cq_},
-          &waker_) {
-  for (u32 slot = 0; slot < depth; ++slot) {
+      receives_(endpoint.settings().receive_queue),
+      slots_key_(domain_, local_region(slots_.get(), (receives_ + depth) * sizeof(Slot))),
+      cq_(hub.nic(), {.size = receives_ + depth, .sink = &waker_}),
+      channel_(domain_,
+               {.capacity = {.sends = depth, .receives = receives_},
+                .send_cq = &cq_,
+                .receive_cq = &cq_},
+               &waker_) {
+  for (u32 slot = 0; slot < receives_; ++slot) {
     arrivals_[slot].connection = this;
     arrivals_[slot].slot = slot;
     post_receive(slot);
@@ -69,7 +71,7 @@ void ComchConnection::post_sends() {
     const Outgoing& next = outgoing_[posted_];
     const auto bytes =
         next.task != nullptr ? std::span<const u8>(next.task->message) : next.consumer;
-    Slot& slot = slots_[depth + (next_send_slot_ % depth)];
+    Slot& slot = slots_[receives_ + (next_send_slot_ % depth)];
     std::ranges::copy(bytes, slot.begin());
     const nic::Sge piece{reinterpret_cast<u64>(slot.data()), static_cast<u32>(bytes.size()),
                          slots_key_.key()};
@@ -101,12 +103,16 @@ void ComchConnection::take_completions() {
     Arrival& arrival = arrivals_[completion.id];
     arrival.kind = static_cast<Kind>(u32{entry.immediate});
     arrival.size = entry.length;
+    if (arrival.kind == Kind::message) counters_.received.add(arrival.size);
     endpoint_.enqueue(arrival);
   });
 }
 
 void ComchConnection::retire_oldest(Status status) {
-  if (doca_comch_task_send* const task = outgoing_.front().task) task->finish(status);
+  if (doca_comch_task_send* const task = outgoing_.front().task) {
+    if (status == Status::ok) counters_.sent.add(task->message.size());
+    task->finish(status);
+  }
   outgoing_.pop();
   if (posted_ != 0) --posted_;
 }
@@ -138,6 +144,26 @@ void ComchConnection::deliver(const Arrival& arrival) {
     }
   }
   endpoint_.tell_of_consumer(*this, consumer.key, kind == Kind::new_consumer);
+}
+
+void ComchConnection::update_counters() {
+  const std::lock_guard lock(mutex_);
+  published_ = counters_;
+  if (is_closed()) fail(Status::connection_aborted, "the connection has ended");
+}
+
+u64 ComchConnection::counter(doca_comch_counter which) const {
+  switch (which) {
+    case DOCA_COMCH_COUNTER_SENT_MESSAGES:
+      return published_.sent.messages;
+    case DOCA_COMCH_COUNTER_SENT_BYTES:
+      return published_.sent.bytes;
+    case DOCA_COMCH_COUNTER_RECV_MESSAGES:
+      return published_.received.messages;
+    case DOCA_COMCH_COUNTER_RECV_BYTES:
+      return published_.received.bytes;
+  }
+  fail(Status::invalid_value, "that is not a doca_comch_counter");
 }
 
 std::optional<Contact> ComchConnection::find_consumer(u32 id) {

@@ -16,6 +16,8 @@ class ComchConnection;
 class ComchEndpoint;
 
 inline constexpr u32 max_comch_message = 4080;
+/// Of the producers on one connection, and of the consumers.
+inline constexpr u32 max_comch_ends = 1024;
 }  // namespace softdpa::doca
 
 struct doca_comch_connection : softdpa::Handle<softdpa::doca::ComchConnection> {};
@@ -49,10 +51,17 @@ class ComchConnection final : public doca_comch_connection,
   /// Queues the callbacks of what was sent and what has come.
   void poll();
   void arm() { cq_.arm(); }
+  /// From now on, sends fail once the peer has taken none for a while.
+  void lose_patience() { channel_.lose_patience(); }
   /// Ends it, after a last poll(). The sends that are left fail.
   void close();
   /// The ID of one of the peer's, if there is one left.
   std::optional<u32> forget_a_consumer();
+
+  /// Fails with connection_aborted once it has ended.
+  void update_counters();
+  /// As of the last update.
+  u64 counter(doca_comch_counter which) const;
 
   // For producers and consumers: safe from any thread.
 
@@ -64,8 +73,11 @@ class ComchConnection final : public doca_comch_connection,
   void remove_dependent(Context& context);
 
   doca_data user_data{};
+  Users producers;
+  Users consumers;
 
  private:
+  /// Of the sends that the NIC has at once.
   static constexpr u32 depth = 32;
   using Slot = std::array<u8, max_comch_message>;
 
@@ -87,6 +99,22 @@ class ComchConnection final : public doca_comch_connection,
     u32 size = 0;
   };
 
+  /// Of the program's messages.
+  struct Traffic {
+    u64 messages = 0;
+    u64 bytes = 0;
+
+    void add(u64 size) {
+      ++messages;
+      bytes += size;
+    }
+  };
+
+  struct Counters {
+    Traffic sent;
+    Traffic received;
+  };
+
   void wake_all();
   void post_receive(u32 slot);
   void deliver(const Arrival& arrival);
@@ -104,9 +132,11 @@ class ComchConnection final : public doca_comch_connection,
   std::set<Context*> dependents_;
   Waker waker_{[this] { wake_all(); }};
 
-  std::vector<Slot> slots_{2 * depth};  ///< Those to receive in, then those to send from.
+  const u32 receives_;
+  /// Those to receive in, then those to send from. Not cleared, so only the used ones take memory.
+  const std::unique_ptr<Slot[]> slots_ = std::make_unique_for_overwrite<Slot[]>(receives_ + depth);
   nic::MemoryKey slots_key_;
-  std::array<Arrival, depth> arrivals_;
+  std::vector<Arrival> arrivals_{receives_};
   nic::HostCq cq_;
   Channel channel_;
 
@@ -115,6 +145,8 @@ class ComchConnection final : public doca_comch_connection,
   u32 posted_ = 0;  ///< Of those.
   u32 next_send_slot_ = 0;
   std::map<u32, Contact> peer_consumers_;
+  Counters counters_;
+  Counters published_;
 };
 
 }  // namespace softdpa::doca

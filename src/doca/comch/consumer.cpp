@@ -3,7 +3,8 @@
 namespace softdpa::doca {
 
 ConnectedConsumer::ConnectedConsumer(ComchConnection& connection)
-    : Consumer(connection.endpoint().new_consumer_id()), attachment_(connection, *this) {}
+    : Consumer(connection.endpoint().new_consumer_id()),
+      attachment_(connection, connection.consumers, *this) {}
 
 Status ConnectedConsumer::on_start() {
   attachment_.begin();
@@ -18,8 +19,10 @@ Status ConnectedConsumer::on_start() {
 }
 
 void ConnectedConsumer::accept(std::unique_ptr<nic::CmId> request) {
-  const nic::HostQpConfig config{
-      .send_cq = &queues_->cq, .receive_cq = &queues_->cq, .shared_receives = &*receives_};
+  const nic::HostQpConfig config{.send_cq = &queues_->cq,
+                                 .receive_cq = &queues_->cq,
+                                 .shared_receives = &*receives_,
+                                 .envelope_bytes = sizeof(Envelope)};
   const std::lock_guard lock(producers_mutex_);
   producers_.emplace_back(attachment_.connection().domain(), config, &attachment_.waker())
       .accept(std::move(request));
@@ -58,7 +61,7 @@ void ConnectedConsumer::take_completions() {
     }
     ReceiveTask& task = queues_->task(slot);
     task.envelope = envelope;
-    if (task.buffer != nullptr) live(task.buffer).append_to_list(length - sizeof envelope);
+    task.append(length - sizeof envelope);
     queues_->finish(slot, Status::ok);
   });
 }

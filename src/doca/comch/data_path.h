@@ -12,10 +12,15 @@ namespace softdpa::doca {
 /// Ties a producer or a consumer to its connection.
 class Attachment : Pinned {
  public:
-  Attachment(ComchConnection& connection, Context& context)
+  /// `siblings` are the connection's producers, or its consumers. Fails with no_memory.
+  Attachment(ComchConnection& connection, Users& siblings, Context& context)
       : use_(connection.endpoint().users(), context.kind()),
         connection_(connection.shared_from_this()),
-        context_(context) {}
+        place_(siblings, context.kind()),
+        context_(context) {
+    if (siblings.count() > max_comch_ends)
+      fail(Status::no_memory, "a connection has at most {} {}s", max_comch_ends, context.kind());
+  }
   ~Attachment() { connection_->remove_dependent(context_); }
 
   ComchConnection& connection() const { return *connection_; }
@@ -34,6 +39,7 @@ class Attachment : Pinned {
  private:
   Use use_;
   const std::shared_ptr<ComchConnection> connection_;
+  Use place_;
   Context& context_;
   Waker waker_{[this] { context_.wake(); }};
   bool noticed_ = false;

@@ -94,6 +94,10 @@ void ComchEndpoint::arm() {
   hub_.nic().stop_polling();
 }
 
+void ComchEndpoint::on_stop() {
+  for (const auto& connection : connections_) connection->lose_patience();
+}
+
 void ComchEndpoint::on_idle() {
   for (const auto& connection : connections_) connection->close();
   engine()->cancel(static_cast<Context*>(this));
@@ -133,6 +137,7 @@ void ComchServer::on_stop() {
   if (!hub_.nic().inherited()) std::filesystem::remove(contact_file(claim_->slot()), ignored);
   service_.reset();
   newcomers_.clear();
+  ComchEndpoint::on_stop();
 }
 
 void ComchServer::on_idle() {

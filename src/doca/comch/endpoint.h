@@ -23,7 +23,7 @@ class ComchEndpoint : public Context {
  public:
   struct Settings {
     u32 max_message = max_comch_message;
-    u32 receive_queue = 1024;  ///< Only kept: what does not fit our queue waits at its sender.
+    u32 receive_queue = 1024;  ///< For each connection.
     doca_comch_event_msg_recv_cb_t on_message = nullptr;
     doca_comch_event_consumer_cb_t on_new_consumer = nullptr;
     doca_comch_event_consumer_cb_t on_expired_consumer = nullptr;
@@ -64,6 +64,7 @@ class ComchEndpoint : public Context {
 
   void poll() override;
   void arm() override;
+  void on_stop() override;
   void on_idle() override;
   /// The connection has closed, and all that came over it has been delivered.
   virtual void on_lost(ComchConnection& connection) = 0;

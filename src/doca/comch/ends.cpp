@@ -38,7 +38,9 @@ using namespace softdpa;
 Status doca_comch_consumer_task_post_recv::start() {
   doca::require_local_list(buffer);
   envelope = {};
-  return context<doca::Consumer>().receive(*this);
+  const Status status = context<doca::Consumer>().receive(*this);
+  if (status == Status::ok) pin(buffer, nullptr);
+  return status;
 }
 
 Status doca_comch_producer_task_send::start() {
@@ -51,5 +53,7 @@ Status doca_comch_producer_task_send::start() {
   doca::Envelope envelope{producer.id(), immediate_size};
   if (immediate_size != 0)
     std::copy_n(&required(immediate), immediate_size, envelope.immediate.begin());
-  return producer.send(*this, envelope);
+  const Status status = producer.send(*this, envelope);
+  if (status == Status::ok) pin(nullptr, buffer);
+  return status;
 }

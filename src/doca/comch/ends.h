@@ -2,8 +2,7 @@
 // (producer.h, consumer.h) or a message queue.
 #pragma once
 
-#include "doca/memory/buffer.h"
-#include "doca/progress/task.h"
+#include "doca/memory/buffer_task.h"
 
 namespace softdpa::doca {
 class Consumer;
@@ -25,14 +24,14 @@ struct Envelope {
 struct doca_comch_consumer : softdpa::Handle<softdpa::doca::Consumer> {};
 struct doca_comch_producer : softdpa::Handle<softdpa::doca::Producer> {};
 
-struct doca_comch_consumer_task_post_recv : softdpa::doca::Task {
+struct doca_comch_consumer_task_post_recv : softdpa::doca::BufferTask {
   doca_buf* buffer = nullptr;  ///< Null takes only immediate data.
   softdpa::doca::Envelope envelope;
 
   softdpa::Status start() override;
 };
 
-struct doca_comch_producer_task_send : softdpa::doca::Task {
+struct doca_comch_producer_task_send : softdpa::doca::BufferTask {
   const doca_buf* buffer = nullptr;  ///< Null sends only immediate data.
   softdpa::u8* immediate = nullptr;
   softdpa::u32 immediate_size = 0;

@@ -126,6 +126,7 @@ Status MsgqProducer::on_start() {
     if (completion_ != nullptr) completions_ = live(completion_).started_for(*context->core());
     make_sender(context->extension(), device_sends_, dpa::report_to(completions_, id()));
     handle_.emplace(process, sender_);
+    if (completions_) completion_use_.emplace(live(completion_).users(), "running producer");
   } else {
     make_sender(nullptr, tasks.capacity(), [this](const nic::Cqe& entry) {
       sends_.pop()->finish(entry.failed() ? Status::io_failed : Status::ok);
@@ -140,6 +141,7 @@ void MsgqProducer::on_stop() {
   handle_.reset();
   sender_->queue->close();
   sender_.reset();
+  completion_use_.reset();
   sends_.fail_all();
 }
 
@@ -156,6 +158,7 @@ Status MsgqProducer::send(ProduceTask& task, const Envelope& envelope) {
     fail(Status::invalid_value, "consumer {} takes {} bytes of immediate data, not {}",
          task.consumer_id, operation.recipient->max_length(), envelope.immediate_size);
   }
+  operation.fails_alone = true;  // As on a connection, where each consumer has its own queue pair.
   sends_.push(task);
   sender_->queue->post(std::move(operation), true);
   return Status::ok;

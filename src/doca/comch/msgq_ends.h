@@ -93,6 +93,7 @@ class MsgqProducer final : public Producer {
   doca_dpa_completion* completion_ = nullptr;
   u32 device_sends_ = default_msgq_depth;
 
+  std::optional<Use> completion_use_;
   std::shared_ptr<dpa::CompletionContext> completions_;
   std::shared_ptr<dpa::MessageProducer> sender_;
   TaskLine<ProduceTask> sends_;

@@ -3,7 +3,8 @@
 namespace softdpa::doca {
 
 ConnectedProducer::ConnectedProducer(ComchConnection& connection)
-    : Producer(connection.endpoint().new_producer_id()), attachment_(connection, *this) {}
+    : Producer(connection.endpoint().new_producer_id()),
+      attachment_(connection, connection.producers, *this) {}
 
 Status ConnectedProducer::on_start() {
   attachment_.begin();
@@ -25,7 +26,8 @@ Channel* ConnectedProducer::channel_to(u32 consumer) {
   const nic::HostQpConfig config{
       .capacity = {.sends = queues_->size(), .send_sges = 1 + max_data_path_list},
       .send_cq = &queues_->cq,
-      .receive_cq = &queues_->cq};
+      .receive_cq = &queues_->cq,
+      .envelope_bytes = sizeof(Envelope)};
   Channel& channel =
       consumers_.try_emplace(consumer, connection.domain(), config, &attachment_.waker())
           .first->second;

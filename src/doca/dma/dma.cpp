@@ -14,6 +14,7 @@ constexpr u32 dma_depth = 256;
 std::string fault_of(const CopyTask& task) {
   const Buffer& source = live_buffer(task.source);
   const Buffer& destination = live_buffer(task.destination);
+  const Device& device = task.context<Dma>().device();
   const u64 size = source.list_data_size();
   if (size == 0) return "the source has no data; doca_buf_set_data gives it some";
   if (size > Dma::max_size)
@@ -31,8 +32,11 @@ std::string fault_of(const CopyTask& task) {
       const Mmap& mmap = link->mmap();
       if (mmap.is_imported() && !mmap.pci())
         return "DMA cannot reach a map from doca_mmap_export_rdma";
-      if (mmap.key() == 0)
-        return "an mmap has no device; call doca_mmap_add_dev before doca_mmap_start";
+      if (!mmap.heap() && !mmap.has_device(device)) {
+        return fmt::format("an mmap does not have {}; {}", device.function().name,
+                           mmap.is_imported() ? "import it on that device"
+                                              : "call doca_mmap_add_dev before doca_mmap_start");
+      }
     }
   }
   return {};
@@ -43,7 +47,7 @@ std::string fault_of(const CopyTask& task) {
 Dma::Dma(Hub& hub, Device& device)
     : Context("DMA context"),
       hub_(hub),
-      device_use_(device.users(), kind()),
+      device_(device),
       domain_(hub.nic().new_domain(device.function())) {}
 
 Dma::Remote::Remote(Dma& dma, const std::shared_ptr<PciImport>& imported)
@@ -213,7 +217,7 @@ void Dma::finish_tasks() {
   for (; !started_.empty() && started_.front()->pieces_left == 0; started_.pop()) {
     CopyTask& task = *started_.front();
     if (!task.failed) {
-      live(task.destination).append_to_list(task.size);
+      task.append(task.size);
     } else if (!std::exchange(aborted_, true)) {
       abort();
     }
@@ -230,5 +234,6 @@ void doca_dma_task_memcpy::validate() const {
 
 softdpa::Status doca_dma_task_memcpy::start() {
   context<softdpa::doca::Dma>().copy(*this);
+  pin(destination, source);
   return softdpa::Status::ok;
 }

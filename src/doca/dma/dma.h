@@ -6,8 +6,7 @@
 #include <list>
 
 #include "base/fifo.h"
-#include "doca/memory/buffer.h"
-#include "doca/progress/task.h"
+#include "doca/memory/buffer_task.h"
 
 namespace softdpa::doca {
 class Dma;
@@ -15,7 +14,7 @@ class Dma;
 
 struct doca_dma : softdpa::Handle<softdpa::doca::Dma> {};
 
-struct doca_dma_task_memcpy : softdpa::doca::Task {
+struct doca_dma_task_memcpy : softdpa::doca::BufferTask {
   const doca_buf* source = nullptr;
   doca_buf* destination = nullptr;
 
@@ -40,6 +39,7 @@ class Dma final : public doca_dma, public Context {
 
   Dma(Hub& hub, Device& device);
 
+  const Device& device() const { return device_; }
   void copy(CopyTask& task);
   void flush() override;
 
@@ -83,7 +83,8 @@ class Dma final : public doca_dma, public Context {
   void watch();
 
   Hub& hub_;
-  Use device_use_;
+  Device& device_;
+  Use device_use_{device_.users(), kind()};
   const nic::ProtectionDomain domain_;
   Waker waker_{[this] { wake(); }};
   std::optional<nic::HostCq> cq_;

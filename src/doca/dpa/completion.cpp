@@ -35,7 +35,13 @@ void DpaCompletion::start() {
 
 void DpaCompletion::stop() {
   core()->require_alive();
+  users_.require_none("the completion context");
   close();
+}
+
+void DpaCompletion::destroy() {
+  users_.require_none("the completion context");
+  destroy_dpa_object(*this);
 }
 
 void DpaCompletion::close() {
@@ -83,6 +89,7 @@ void DpaAsyncOps::start() {
       core()->machine, "async ops", size_,
       dpa::report_to(live(completion_).started(), static_cast<u32>(user_data_)));
   handle_.emplace(process, std::make_shared<dpa::AsyncOps>(dpa::AsyncOps{extension(), queue_}));
+  completion_use_.emplace(live(completion_).users(), "running queue of async ops");
 }
 
 void DpaAsyncOps::stop() {
@@ -93,6 +100,7 @@ void DpaAsyncOps::stop() {
 void DpaAsyncOps::close() {
   handle_.reset();
   if (queue_) std::exchange(queue_, nullptr)->close();
+  completion_use_.reset();
 }
 
 u64 DpaAsyncOps::device_handle() const {

@@ -27,7 +27,11 @@ class DpaCompletion : public doca_dpa_completion, public DpaObject {
   void set_thread(DpaThread& thread);
 
   void start();
+  /// Both fail with in_use while a queue completes into it.
   void stop();
+  void destroy();
+  /// Those queues.
+  Users& users() const { return users_; }
 
   /// These fail with bad_state unless it is started.
   const std::shared_ptr<dpa::CompletionContext>& started() const;
@@ -45,6 +49,7 @@ class DpaCompletion : public doca_dpa_completion, public DpaObject {
   doca_dpa_thread* thread_ = nullptr;
   std::shared_ptr<dpa::CompletionContext> context_;
   std::unique_ptr<DeviceHandle> handle_;
+  mutable Users users_;
 };
 
 class DpaAsyncOps : public doca_dpa_async_ops, public DpaObject {
@@ -68,6 +73,7 @@ class DpaAsyncOps : public doca_dpa_async_ops, public DpaObject {
   const u32 size_;
   const u64 user_data_;
   doca_dpa_completion* completion_ = nullptr;
+  std::optional<Use> completion_use_;
   std::shared_ptr<dpa::LocalQueue> queue_;
   std::optional<DeviceHandle> handle_;
 };

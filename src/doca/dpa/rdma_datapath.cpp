@@ -20,12 +20,14 @@ void DpaRdmaDatapath::start(const nic::ProtectionDomain& domain, const RdmaPrope
       dpa::RdmaQueues::Config{domain, properties.send_queue_size, properties.receive_queue_size,
                               context.extension(), live(completion_).started_for(*context.core())});
   handle_ = std::make_unique<DeviceHandle>(process, queues_);
+  completion_use_.emplace(live(completion_).users(), "running RDMA context");
 }
 
 void DpaRdmaDatapath::stop() {
   queues_->completions().let_thread_settle();
   handle_.reset();
   queues_.reset();
+  completion_use_.reset();
 }
 
 }  // namespace softdpa::doca

@@ -25,6 +25,7 @@ class DpaRdmaDatapath final : public RdmaDatapath {
  private:
   const Rdma& rdma_;
   const doca_dpa_completion* completion_;
+  std::optional<Use> completion_use_;
   std::shared_ptr<dpa::RdmaQueues> queues_;
   std::unique_ptr<DeviceHandle> handle_;
 };

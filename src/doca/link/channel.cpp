@@ -37,6 +37,17 @@ void Channel::accept(std::unique_ptr<nic::CmId> request) {
   id_->accept({.qp = qp_.number()});
 }
 
+void Channel::lose_patience() {
+  if (nic_.inherited()) return;
+  nic::QpAttributes attributes = qp_.queue().attributes();
+  attributes.not_ready_retries = 1;
+  attributes.patience = std::max<Nanoseconds>(attributes.patience, std::chrono::seconds(2));
+  try {
+    qp_.modify(nic::QpState::ready_to_send, attributes);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has failed, so no send waits
+  }
+}
+
 void Channel::close() {
   if (!nic_.inherited() && qp_.queue().state() != nic::QpState::error)
     qp_.modify(nic::QpState::error, {});

@@ -41,6 +41,8 @@ class Channel final : nic::CmSink, Pinned {
   nic::HostQp& qp() { return qp_; }
   bool has_opened() const { return opened_; }
   bool is_closed() const { return closed_; }
+  /// A send has waited for a receive for ever. From now on it fails after two seconds.
+  void lose_patience();
   /// Makes every request complete, at once or as flushed, and tells the peer.
   void close();
 

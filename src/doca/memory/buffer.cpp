@@ -49,9 +49,17 @@ void Buffer::drop_reference() {
     if (link.previous_ != nullptr) link.previous_->next_ = link.next_;
     if (link.next_ != nullptr) link.next_->previous_ = link.previous_;
     link.next_ = link.previous_ = nullptr;
-    link.mmap_->count_buffers(-1);
-    link.stock_.spare_.push_back(&link);
+    if (link.pins_.load(std::memory_order_relaxed) == 0) link.return_to_stock();
   }
+}
+
+void Buffer::unpin() {
+  if (pins_.fetch_sub(1, std::memory_order_relaxed) == 1 && references_ == 0) return_to_stock();
+}
+
+void Buffer::return_to_stock() {
+  mmap_->count_buffers(-1);
+  stock_.spare_.push_back(this);
 }
 
 Buffer& Buffer::last() {
@@ -96,12 +104,10 @@ u64 Buffer::list_tailroom() const {
   return size;
 }
 
-void Buffer::append_to_list(u64 size) {
-  for (Buffer* link = this; link != nullptr && size != 0; link = link->next_) {
-    const u64 part = std::min(size, link->tailroom().size);
-    link->data_.size += part;
-    size -= part;
-  }
+u64 Buffer::append(u64 size) {
+  const u64 part = std::min(size, tailroom().size);
+  data_.size += part;
+  return size - part;
 }
 
 BufferStock::BufferStock(const char* kind, u64 capacity) : kind_(kind) {
@@ -133,6 +139,15 @@ Buffer& BufferStock::take(Mmap& mmap, Range extent, Range data) {
 
 void BufferStock::require_all_returned() const {
   if (available() == capacity_) return;
+  const auto pinned = std::ranges::count_if(buffers_, [](const Buffer& buffer) {
+    return buffer.pins_.load(std::memory_order_relaxed) != 0;
+  });
+  if (pinned != 0) {
+    fail(Status::in_use,
+         "tasks in flight still use {} buffers of the {}; call doca_pe_progress until their "
+         "callbacks have run",
+         pinned, kind_);
+  }
   fail(Status::in_use, "{} buffers of the {} are still out; call doca_buf_dec_refcount on each",
        capacity_ - available(), kind_);
 }

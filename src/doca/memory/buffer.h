@@ -33,11 +33,18 @@ class Buffer : public doca_buf {
   /// Both fail with invalid_value unless each range lies within the one around it.
   void point_at(Range extent, Range data);
   void set_data(Range data);
+  /// Counts `size` bytes of tailroom as data. Gives how many found no room.
+  u64 append(u64 size);
 
   u16 references() const { return references_; }
   /// Of the whole list, of which this must be the first.
   void add_reference();
   void drop_reference();
+
+  /// For a task in flight. A pinned buffer that is released stays out of its stock, and keeps its
+  /// mmap, until the last pin goes. Tasks of several threads may pin one source.
+  void pin() { pins_.fetch_add(1, std::memory_order_relaxed); }
+  void unpin();
 
   Buffer* next() const { return next_; }
   bool is_first() const { return previous_ == nullptr; }
@@ -49,17 +56,17 @@ class Buffer : public doca_buf {
   u32 list_length() const;
   u64 list_data_size() const;
   u64 list_tailroom() const;
-  /// Counts `size` bytes of tailroom as data, filling each buffer before the next.
-  void append_to_list(u64 size);
 
  private:
   friend class BufferStock;
 
   void require_first() const;
+  void return_to_stock();
 
   BufferStock& stock_;
   const u32 index_;
   u16 references_ = 0;
+  std::atomic<u32> pins_ = 0;
   Mmap* mmap_ = nullptr;
   Range extent_;
   Range data_;

@@ -110,7 +110,11 @@ void Mmap::start(Hub& hub) {
   if (range_.size == 0)
     fail(Status::bad_state, "the mmap has no range; call doca_mmap_set_memrange first");
   if (!devices_.empty()) {
-    key_ = registration_.emplace(hub.shared_domain(), region(access_for(permissions_))).key();
+    u16 functions = 0;
+    for (const Member& member : devices_) functions |= 1U << member.device.function().vhca_id;
+    nic::ProtectionDomain domain = hub.shared_domain();
+    if (!heap_) domain.number = nic::KeyTable::domains_on(functions);
+    key_ = registration_.emplace(domain, region(access_for(permissions_))).key();
   }
   started_ = true;
 }
@@ -118,7 +122,9 @@ void Mmap::start(Hub& hub) {
 void Mmap::stop() {
   if (buffers() != 0) {
     fail(Status::not_permitted,
-         "{} buffers still point into the mmap; call doca_buf_dec_refcount on each", buffers());
+         "{} buffers still point into the mmap; call doca_buf_dec_refcount on each, and let "
+         "the tasks that use them end",
+         buffers());
   }
   device_side.reset();
   pci_export_.reset();

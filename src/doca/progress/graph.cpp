@@ -121,17 +121,43 @@ void GraphInstance::set_instance(const GraphNode& node, GraphInstance& instance)
   step_to_change(node).inner = &instance;
 }
 
-void GraphInstance::begin(Step* outer) {
+void GraphInstance::submit() {
   require_at_rest();
-  for (Step& step : steps_) {
-    if (step.node.work.callback == nullptr && step.task == nullptr && step.inner == nullptr) {
-      fail(Status::bad_state,
-           "node {} has no data; call doca_graph_instance_set_{}_node_data first", step.node.index,
-           step.node.work.context != nullptr ? "ctx" : "sub_graph");
-    }
-    step.awaited = step.node.predecessors;
+  std::vector<const Step*> path;
+  check(path);
+  begin(nullptr, current_host_call());
+}
+
+void GraphInstance::check(std::vector<const Step*>& path) const {
+  for (const Step& step : steps_) step.check(path);
+}
+
+void GraphInstance::Step::check(std::vector<const Step*>& path) const {
+  if (node.work.callback != nullptr) return;
+  const auto refuse = [&](std::string_view fault) {
+    std::string name = fmt::format("node {}", node.index);
+    for (auto outer = path.rbegin(); outer != path.rend(); ++outer)
+      name += fmt::format(" of the sub-graph at node {}", (*outer)->node.index);
+    fail(Status::bad_state, "{} {}; call doca_graph_instance_set_{}_node_data first", name, fault,
+         node.work.context != nullptr ? "ctx" : "sub_graph");
+  };
+  if (task == nullptr && inner == nullptr) return refuse("has no data");
+  if (task != nullptr) {
+    if (!task->handle_is_live() || !live(task).is_allocated()) refuse("has a task that was freed");
+    return;
   }
+  if (!inner->handle_is_live()) refuse("has an instance that was destroyed");
+  if (std::ranges::find(path, this) != path.end()) refuse("has an instance that contains it");
+  path.push_back(this);
+  live(inner).check(path);
+  path.pop_back();
+}
+
+void GraphInstance::begin(Step* outer, const HostCall& submitted) {
+  require_at_rest();
+  for (Step& step : steps_) step.awaited = step.node.predecessors;
   outer_ = outer;
+  submitted_ = submitted;
   failed_ = false;
   for (Step& step : steps_) {
     if (step.awaited == 0) step.run();
@@ -140,11 +166,16 @@ void GraphInstance::begin(Step* outer) {
 
 void GraphInstance::Step::run() {
   ++instance.running_;
-  try {
-    if (inner != nullptr) return live(inner).begin(this);
-    if (task != nullptr && live_task(task).submit(DOCA_TASK_SUBMIT_FLAG_FLUSH, this) == Status::ok)
-      return;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the instance's error callback tells
+  if (node.work.callback == nullptr) {
+    try {
+      if (inner != nullptr) return live(inner).begin(this, instance.submitted_);
+      if (live_task(task).submit(DOCA_TASK_SUBMIT_FLAG_FLUSH, this) == Status::ok) return;
+      fail(Status::full, "its context did not take the task: a queue is full, or not connected");
+    } catch (const Error& error) {
+      Finding finding{Rule::lifecycle,
+                      fmt::format("node {} of a graph cannot start: {}", node.index, error.what())};
+      instance.graph_.findings_.raise(finding.add("submitted", instance.submitted_));
+    }
   }
   instance.graph_.engine_.enqueue(&instance, *this);
 }

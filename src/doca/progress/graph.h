@@ -3,6 +3,7 @@
 
 #include <doca_graph.h>
 
+#include "base/finding.h"
 #include "doca/progress/task.h"
 
 namespace softdpa::doca {
@@ -37,7 +38,8 @@ struct GraphNode : doca_graph_node {
 
 class Graph final : public doca_graph {
  public:
-  explicit Graph(Engine& engine) : engine_(engine), engine_use_(engine.users(), "graph") {}
+  Graph(Engine& engine, FindingSink& findings)
+      : engine_(engine), engine_use_(engine.users(), "graph"), findings_(findings) {}
 
   GraphNode& add_node(const GraphNode::Work& work);
   void add_dependency(GraphNode& from, GraphNode& to);
@@ -59,6 +61,7 @@ class Graph final : public doca_graph {
 
   Engine& engine_;
   Use engine_use_;
+  FindingSink& findings_;
   std::deque<GraphNode> nodes_;
   doca_graph_completion_cb_t on_success_ = nullptr;
   doca_graph_completion_cb_t on_error_ = nullptr;
@@ -77,7 +80,8 @@ class GraphInstance final : public doca_graph_instance {
   void set_cookie(const GraphNode& node, void* cookie);
   void set_instance(const GraphNode& node, GraphInstance& instance);
 
-  void submit() { begin(nullptr); }
+  /// Fails with bad_state if a node, at any depth, has no data or has lost it.
+  void submit();
   void destroy();
 
   doca_data user_data{};
@@ -86,6 +90,8 @@ class GraphInstance final : public doca_graph_instance {
   struct Step final : Delivery, TaskObserver {
     Step(GraphInstance& owner, const GraphNode& own_node) : instance(owner), node(own_node) {}
 
+    /// Fails with bad_state unless it has its data. `path` leads to its instance.
+    void check(std::vector<const Step*>& path) const;
     void run();
     /// For a callback's turn, or a step that could not be started.
     void deliver() override;
@@ -103,12 +109,14 @@ class GraphInstance final : public doca_graph_instance {
 
   Step& step_to_change(const GraphNode& node);
   void require_at_rest() const;
-  void begin(Step* outer);
+  void check(std::vector<const Step*>& path) const;
+  void begin(Step* outer, const HostCall& submitted);
   void end_step(const Step& step, bool succeeded);
 
   Graph& graph_;
   std::deque<Step> steps_;
   Step* outer_ = nullptr;  ///< Where it runs as a part of another.
+  HostCall submitted_;
   size_t running_ = 0;
   bool failed_ = false;
 };

@@ -35,6 +35,7 @@ void Task::finish(Status status) {
 void Task::deliver() {
   stage_ = Stage::held;
   --context_->tasks_in_flight_;
+  on_end();
   if (observer_ != nullptr) {
     observer_->task_ended(*this);
     return;

@@ -56,6 +56,8 @@ class Task : public doca_task, private Delivery {
   /// Begins the work, or queues it for Context::flush. Unless it gives ok, the program keeps the
   /// task.
   virtual Status start() = 0;
+  /// Lets go of what start() took, just before the program hears of the end.
+  virtual void on_end() {}
 
  private:
   friend class TaskPoolBase;

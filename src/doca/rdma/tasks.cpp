@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "doca/memory/buffer.h"
 #include "doca/rdma/rdma.h"
 #include "doca/sync_event.h"
 
@@ -52,7 +51,8 @@ void RdmaTask::add_piece(Plan& plan, const Buffer& buffer, Range piece, u32 most
 
 void RdmaTask::plan_source(Plan& plan) const {
   if (local == nullptr) return;
-  for (const Buffer* link = &live_buffer(local); link != nullptr; link = link->next()) {
+  plan.source = &live_buffer(local);
+  for (const Buffer* link = plan.source; link != nullptr; link = link->next()) {
     add_piece(plan, *link, link->data(), context<Rdma>().properties().send_list_length);
   }
 }
@@ -74,10 +74,7 @@ void RdmaTask::complete(const nic::Cqe& entry) {
     immediate = swap_big_endian<u32>(entry.immediate);
     received = opcode_of_receive(entry.opcode());
   }
-  if (destination_ != nullptr && destination_->references() != 0 &&
-      entry.opcode() != nic::CqeOpcode::write_immediate) {
-    destination_->append_to_list(length);
-  }
+  if (entry.opcode() != nic::CqeOpcode::write_immediate) append(length);
   finish(Status::ok);
 }
 
@@ -92,7 +89,7 @@ u64 RdmaRequest::aim(nic::SendRequest& request, Plan& plan) const {
   const Range range = writes() ? buffer.tailroom() : buffer.data();
   request.key = buffer.mmap().key();
   request.address = range.address;
-  if (writes()) plan.destination = &buffer;
+  (writes() ? plan.destination : plan.source) = &buffer;
   return writes() || opcode_ == nic::WqeOpcode::read ? range.size
                                                      : buffer.extent().end() - range.address;
 }
@@ -142,9 +139,10 @@ Status RdmaRequest::start() {
   target.expect(RdmaConnection::Stage::established);
   Plan plan;
   const nic::SendRequest request = make_request(plan);
-  destination_ = plan.destination;
   length = plan.length;
-  return context<Rdma>().host().post(*this, target.id(), request);
+  const Status status = context<Rdma>().host().post(*this, target.id(), request);
+  if (status == Status::ok) pin(plan.destination, plan.source);
+  return status;
 }
 
 void RdmaReceive::make_plan(Plan& plan) const {
@@ -159,8 +157,10 @@ void RdmaReceive::validate() const {
 Status RdmaReceive::start() {
   Plan plan;
   make_plan(plan);
-  destination_ = plan.destination;
-  return context<Rdma>().host().post_receive(*this, std::span(plan.sges).first(plan.count));
+  const Status status =
+      context<Rdma>().host().post_receive(*this, std::span(plan.sges).first(plan.count));
+  if (status == Status::ok) pin(plan.destination, nullptr);
+  return status;
 }
 
 }  // namespace softdpa::doca

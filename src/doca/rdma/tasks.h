@@ -5,13 +5,10 @@
 
 #include <array>
 
-#include "doca/memory/range.h"
-#include "doca/progress/task.h"
+#include "doca/memory/buffer_task.h"
 #include "nic/entries.h"
 
 namespace softdpa::doca {
-
-class Buffer;
 
 /// What the program says in a task.
 struct RdmaArguments {
@@ -24,7 +21,7 @@ struct RdmaArguments {
   doca_be32_t immediate = 0;
 };
 
-class RdmaTask : public Task, public RdmaArguments {
+class RdmaTask : public BufferTask, public RdmaArguments {
  public:
   /// What its completion says. A destination has grown by the time that the program hears of it.
   void complete(const nic::Cqe& entry);
@@ -38,14 +35,13 @@ class RdmaTask : public Task, public RdmaArguments {
     std::array<nic::Sge, nic::max_sges> sges;
     u32 count = 0;
     u64 length = 0;
+    Buffer* source = nullptr;
     Buffer* destination = nullptr;
   };
 
   void plan_source(Plan& plan) const;
   void plan_destination(Plan& plan, u64 most_bytes, u32 most_buffers) const;
   void add_piece(Plan& plan, const Buffer& buffer, Range piece, u32 most_buffers) const;
-
-  Buffer* destination_ = nullptr;
 };
 
 /// A task for the send queue of its connection.

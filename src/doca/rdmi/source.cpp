@@ -21,7 +21,9 @@ CompletionSource::CompletionSource(nic::Nic& nic, const DpaCompletion& completio
     : nic_(nic),
       context_(completion.started()),
       context_size_(completion.size()),
-      target_(context_->nic_queue()) {}
+      target_(context_->nic_queue()) {
+  context_use_.emplace(completion.users(), "running RDMI object");
+}
 
 bool CompletionSource::take(const nic::Cqe& entry) {
   return (filter && !filter(entry)) || deliver(entry);

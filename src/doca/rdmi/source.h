@@ -37,6 +37,7 @@ class CompletionSource final : nic::CompletionSink, Pinned {
   nic::Nic& nic_;
   nic::Core& core_ = *nic::Nic::Lock(nic_);  ///< Used only under the lock.
   const std::shared_ptr<dpa::CompletionContext> context_;
+  std::optional<Use> context_use_;
   const u32 context_size_ = 0;
   const bool is_polled_by_host_ = false;
   nic::CompletionQueue& target_;

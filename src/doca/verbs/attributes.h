@@ -58,6 +58,8 @@ struct VerbsQpInit : VerbsQueueInit {
   std::shared_ptr<nic::CompletionQueue> send_completions;
   std::shared_ptr<nic::CompletionQueue> receive_completions;
   std::shared_ptr<dpa::CompletionContext> receive_context;  ///< What the second belongs to.
+  const doca_dpa_completion* send_owner = nullptr;          ///< As the program names the two.
+  const doca_dpa_completion* receive_owner = nullptr;
   doca_verbs_srq* srq = nullptr;
   u32 sends = 0;
   u32 receives = 0;

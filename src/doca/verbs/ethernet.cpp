@@ -19,6 +19,7 @@ VerbsQpInit raw_pair_for(const VerbsEthInit& init, bool sends) {
   pair.user_index = init.user_index;
   (sends ? pair.send_cq : pair.receive_cq) = init.cq;
   (sends ? pair.send_completions : pair.receive_completions) = init.completions;
+  (sends ? pair.send_owner : pair.receive_owner) = init.owner;
   (sends ? pair.sends : pair.receives) = init.requests;
   (sends ? pair.send_sges : pair.receive_sges) = init.sges;
   return pair;

@@ -18,6 +18,7 @@ struct VerbsEthInit : VerbsQueueInit {
   doca_verbs_pd* pd = nullptr;
   doca_verbs_cq* cq = nullptr;
   std::shared_ptr<nic::CompletionQueue> completions;  ///< The DPA's, in place of `cq`.
+  const doca_dpa_completion* owner = nullptr;         ///< Of those.
   u32 requests = 0;
   u32 sges = 1;
   u32 user_index = 0;

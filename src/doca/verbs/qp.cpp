@@ -38,6 +38,9 @@ VerbsQp::VerbsQp(VerbsContext& context, const VerbsQpInit& init)
   uses_.emplace_back(pd_.users(), "queue pair");
   VerbsSrq* const srq = live_or_null(init.srq);
   if (srq != nullptr) uses_.emplace_back(srq->users(), "queue pair");
+  for (const doca_dpa_completion* const owner : {init.send_owner, init.receive_owner}) {
+    if (owner != nullptr) uses_.emplace_back(live(owner).users(), "queue pair");
+  }
   VerbsCq* const send_cq = use_cq(init.send_cq);
   VerbsCq* const receive_cq = use_cq(init.receive_cq);
   if ((init.sends != 0 && send_cq == nullptr && !init.send_completions) ||
@@ -108,6 +111,12 @@ void VerbsQp::make_rings(VerbsCq* send_cq, VerbsCq* receive_cq, VerbsSrq* srq) {
   init_.sends = rings_->send_blocks /
                 nic::max_blocks_for(service_of(init_.type), init_.send_sges, init_.inline_bytes);
   init_.receives = rings_->receive_shape.entries;
+  Tenancy& tenancy = tenancy_.emplace(rings_->qp, context_.nic().environment().findings);
+  tenancy.add(rings_->memory);
+  if (srq != nullptr) tenancy.add(srq->rings()->memory);
+  for (VerbsCq* const cq : {send_cq, receive_cq}) {
+    if (cq != nullptr) tenancy.add(cq->memory());
+  }
 }
 
 nic::HostQp& VerbsQp::host() {

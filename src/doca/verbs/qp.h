@@ -2,7 +2,9 @@
 
 #include <list>
 
+#include "doca/dpa/completion.h"
 #include "doca/verbs/cq.h"
+#include "doca/verbs/tenancy.h"
 
 namespace softdpa::doca {
 class VerbsQp;
@@ -77,6 +79,7 @@ class VerbsQp final : public doca_verbs_qp {
   bool is_watched_ = false;  ///< The host drives its rings.
   std::optional<nic::HostQp> host_;
   std::shared_ptr<QpRings> rings_;
+  std::optional<Tenancy> tenancy_;
 };
 
 }  // namespace softdpa::doca

@@ -62,7 +62,7 @@ QueueMemory::Part QueueMemory::place(const UmemOffset& where, u64 bytes, u64 ali
   const nic::Place start{umem.place().memory, umem.place().address + where.offset};
   if (start.address % alignment != 0)
     fail(Status::invalid_value, "the place in the umem is not aligned to {} bytes", alignment);
-  return {start, umem.heap()};
+  return {start, umem.heap(), umem.tenants()};
 }
 
 QueueMemory::QueueMemory(const QueuePlacement& placement, u64 bytes)

@@ -11,6 +11,8 @@
 
 namespace softdpa::doca {
 
+class UmemTenants;
+
 /// The entries of a queue and its doorbell record, which starts at zero.
 class QueueMemory : Pinned {
  public:
@@ -24,6 +26,10 @@ class QueueMemory : Pinned {
   /// For the host to write. Fails with invalid_value if the DPA's memory has been freed.
   std::span<u8> bytes() const;
   void clear_doorbell() const;
+  /// Of its umems: null where the memory is ours.
+  std::array<UmemTenants*, 2> tenants() const {
+    return {entries_.tenants.get(), doorbell_.tenants.get()};
+  }
   /// Stands in for a card's doorbell register. Nothing reads it.
   u64* doorbell_register() { return doorbell_register_.data(); }
 
@@ -31,6 +37,7 @@ class QueueMemory : Pinned {
   struct Part {
     nic::Place start;
     std::shared_ptr<void> keeper;
+    std::shared_ptr<UmemTenants> tenants;
   };
 
   static Part place(const UmemOffset& where, u64 bytes, u64 alignment);

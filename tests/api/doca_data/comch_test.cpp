@@ -1,5 +1,6 @@
 #include <doca_comch_consumer.h>
 #include <doca_comch_producer.h>
+#include <fmt/format.h>
 
 #include "rig.h"
 
@@ -51,12 +52,32 @@ doca_comch_server* start_server(const Rig& rig) {
   ok(doca_comch_server_task_send_set_conf(server, on_sent, on_sent, 256));
   ok(doca_comch_server_event_msg_recv_register(server, on_message));
   ok(doca_comch_server_event_consumer_register(server, on_consumer, on_consumer));
-  const auto count_change = [](doca_comch_event_connection_status_changed*, doca_comch_connection*,
-                               uint8_t) { ++inbox.status_changes; };
+  const auto count_change = [](doca_comch_event_connection_status_changed*,
+                               doca_comch_connection* connection, uint8_t) {
+    ++inbox.status_changes;
+    inbox.connection = connection;
+  };
   ok(doca_comch_server_event_connection_status_changed_register(server, count_change,
                                                                 count_change));
   ok(start_context(rig, doca_comch_server_as_ctx(server), &inbox.sent));
   return server;
+}
+
+void destroy_server(doca_comch_server* server) {
+  doca_dev_rep* host = nullptr;
+  ok(doca_comch_server_get_device_rep(server, &host));
+  ok(doca_comch_server_destroy(server));
+  ok(doca_dev_rep_close(host));
+}
+
+std::array<uint64_t, 4> counters_of(doca_comch_connection* connection) {
+  std::array<uint64_t, 4> values{};
+  ok(doca_comch_connection_update_info(connection));
+  for (size_t i = 0; i < values.size(); ++i) {
+    ok(doca_comch_connection_get_counter(connection, static_cast<doca_comch_counter>(i + 1),
+                                         &values[i]));
+  }
+  return values;
 }
 
 void reply(doca_comch_server* server, const std::string& text) {
@@ -67,11 +88,12 @@ void reply(doca_comch_server* server, const std::string& text) {
 }
 
 struct ClientRig : Rig {
-  ClientRig() {
+  explicit ClientRig(uint32_t receive_queue = 16) {
     inbox = {};
     ok(doca_comch_client_create(device, "../a name", &client));
     context = doca_comch_client_as_ctx(client);
     ok(doca_comch_client_task_send_set_conf(client, on_sent, on_sent, 256));
+    ok(doca_comch_client_set_recv_queue_size(client, receive_queue));
     ok(doca_comch_client_event_msg_recv_register(client, on_message));
     EXPECT_EQ(start_context(*this, context, &inbox.sent), DOCA_ERROR_IN_PROGRESS);
     await_state(context, DOCA_CTX_STATE_RUNNING);
@@ -111,6 +133,31 @@ TEST(Comch, DeliversEveryMessageInOrderThoughTheServerStopsAtOnce) {
   EXPECT_TRUE(inbox.messages == texts) << inbox.messages.size();
   EXPECT_EQ(inbox.sent, Results(200, DOCA_SUCCESS));
   EXPECT_EQ(doca_ctx_start(rig.context), DOCA_ERROR_CONNECTION_ABORTED);
+}
+
+/// A client on the host that connects, and never makes progress again.
+void connect_and_sleep(const ArmProcess::Tell& /*tell*/) {
+  setenv("SOFTDPA_SIDE", "host", 1);
+  raise(SIGSTOP);
+  const ClientRig rig(50);
+  pause();
+}
+
+TEST(Comch, AClientThatDoesNotPollTakesAQueueOfMessagesAndHoldsUpNoStop) {
+  const ArmProcess client(connect_and_sleep);
+  setenv("SOFTDPA_SIDE", "dpu", 1);
+  const Rig rig;
+  doca_comch_server* const server = start_server(rig);
+  client.resume();
+  rig.run_until([] { return inbox.status_changes == 1; });
+  for (int i = 0; i < 100; ++i) reply(server, "abc");
+  rig.run_until([] { return inbox.sent.size() == 50; });
+  EXPECT_THAT(counters_of(inbox.connection), testing::ElementsAre(50, 150, 0, 0));
+  rig.stop(doca_comch_server_as_ctx(server));
+  Results expected(50, DOCA_SUCCESS);
+  expected.resize(100, DOCA_ERROR_IO_FAILED);
+  EXPECT_EQ(inbox.sent, expected);
+  destroy_server(server);
 }
 
 /// Sends the client's consumer the first three letters, and says so.
@@ -156,6 +203,7 @@ TEST(Comch, ASendWaitsForItsReceiveAndADeadPeerStopsEverything) {
   ok(doca_comch_consumer_task_post_recv_set_conf(consumer, on_consumed, on_consumed, 4));
   EXPECT_EQ(start_context(rig, context, &seen), DOCA_ERROR_IN_PROGRESS);
   rig.run_until([] { return !inbox.messages.empty(); });
+  EXPECT_THAT(counters_of(rig.connection), testing::ElementsAre(0, 0, 1, 4));
   for (size_t i = 0; i < 4; ++i) {
     doca_comch_consumer_task_post_recv* task = nullptr;
     ok(doca_comch_consumer_task_post_recv_alloc_init(consumer, rig.list(rig.map, 2 * i, {2}, false),
@@ -164,6 +212,12 @@ TEST(Comch, ASendWaitsForItsReceiveAndADeadPeerStopsEverything) {
   }
   rig.run_until([&] { return seen.size() >= 6; });
   EXPECT_EQ(rig.memory.substr(0, 8), "a.b.c...");
+  // The last receive is still in flight.
+  ok(doca_buf_dec_refcount(rig.lists.back(), nullptr));
+  rig.lists.pop_back();
+  uint32_t free_buffers = 0;
+  ok(doca_buf_inventory_get_num_free_elements(rig.inventory, &free_buffers));
+  EXPECT_EQ(free_buffers, 1020);
 
   arm.kill();
   rig.await_state(context, DOCA_CTX_STATE_IDLE);
@@ -200,8 +254,15 @@ TEST(Comch, AMessageTooLongFailsAndADeadClientIsADisconnection) {
   rig.run_until([] { return !inbox.consumers.empty(); });
   EXPECT_EQ(inbox.status_changes, 1);
 
-  Results results;
+  uint32_t limit = 0;
+  ok(doca_comch_producer_cap_get_max_producers(doca_dev_as_devinfo(rig.device), &limit));
+  std::vector<doca_comch_producer*> others(limit);
+  for (auto*& other : others) ok(doca_comch_producer_create(inbox.connection, &other));
   doca_comch_producer* producer = nullptr;
+  EXPECT_EQ(doca_comch_producer_create(inbox.connection, &producer), DOCA_ERROR_NO_MEMORY);
+  for (auto* const other : others) ok(doca_comch_producer_destroy(other));
+
+  Results results;
   ok(doca_comch_producer_create(inbox.connection, &producer));
   ok(doca_comch_producer_task_send_set_conf(producer, on_produced, on_produced, 1));
   ok(start_context(rig, doca_comch_producer_as_ctx(producer), &results));
@@ -211,8 +272,12 @@ TEST(Comch, AMessageTooLongFailsAndADeadClientIsADisconnection) {
                                                 nullptr, 0, inbox.consumers[0], &task));
     ok(doca_task_submit(doca_comch_producer_task_send_as_task(task)));
   };
-  produce(2);
-  rig.run_until([&] { return !results.empty(); });
+  const std::string notes = stderr_of([&] {
+    produce(2);
+    rig.run_until([&] { return !results.empty(); });
+  });
+  EXPECT_THAT(notes, testing::HasSubstr(fmt::format("send of 2 bytes, local address {}",
+                                                    fmt::ptr(rig.memory.data()))));
   produce(1);
   client.kill();
   rig.await_state(doca_comch_producer_as_ctx(producer), DOCA_CTX_STATE_IDLE);
@@ -220,12 +285,9 @@ TEST(Comch, AMessageTooLongFailsAndADeadClientIsADisconnection) {
   EXPECT_EQ(results, Results(2, DOCA_ERROR_IO_FAILED));
   EXPECT_THAT(inbox.consumers, testing::ElementsAre(1, 1));
 
-  doca_dev_rep* host = nullptr;
-  ok(doca_comch_server_get_device_rep(server, &host));
   ok(doca_comch_producer_destroy(producer));
   rig.stop(doca_comch_server_as_ctx(server));
-  ok(doca_comch_server_destroy(server));
-  ok(doca_dev_rep_close(host));
+  destroy_server(server);
 }
 
 }  // namespace

@@ -184,6 +184,37 @@ TEST(Dma, TasksThatNobodyFlushesOrProgressesAreStalls) {
   EXPECT_EQ(rig.results.size(), 7U);
 }
 
+TEST(Dma, KeepsABufferThatIsReleasedInFlight) {
+  DmaRig rig;
+  rig.memory[0] = 'x';
+  doca_buf_inventory* inventory = nullptr;
+  doca_buf* to = nullptr;
+  ok(doca_buf_inventory_create(1, &inventory));
+  ok(doca_buf_inventory_start(inventory));
+  ok(doca_buf_inventory_buf_get_by_addr(inventory, rig.map, &rig.memory[1], 1, &to));
+  ok(doca_task_submit(rig.task(rig.list(rig.map, 0, {1}, true), to)));
+  ok(doca_buf_dec_refcount(to, nullptr));
+  EXPECT_EQ(doca_buf_inventory_buf_get_by_addr(inventory, rig.map, &rig.memory[2], 1, &to),
+            DOCA_ERROR_NO_MEMORY);
+  EXPECT_THAT(
+      stderr_of([&] { EXPECT_EQ(doca_buf_inventory_destroy(inventory), DOCA_ERROR_IN_USE); }),
+      HasSubstr("lifecycle: doca_buf_inventory_destroy: tasks in flight still use 1 buffers"));
+  rig.run_until([&] { return !rig.results.empty(); });
+  EXPECT_THAT(rig.results, ElementsAre(DOCA_SUCCESS));
+  EXPECT_EQ(rig.memory.substr(0, 3), "xx.");
+  ok(doca_buf_inventory_destroy(inventory));
+}
+
+TEST(Dma, RefusesAnMmapOfAnotherDevice) {
+  Rig other(DOCA_ACCESS_FLAG_PCI_READ_WRITE, 1);
+  DmaRig rig;
+  const std::string printed = stderr_of([&] {
+    EXPECT_EQ(rig.copy(rig.list(other.map, 0, {1}, true), rig.list(rig.map, 0, {1}, false)),
+              DOCA_ERROR_IO_FAILED);
+  });
+  EXPECT_THAT(printed, HasSubstr("an mmap does not have mlx5_0; call doca_mmap_add_dev"));
+}
+
 TEST(Contexts, SayWhichCallIsMissingAndWhatIsAlive) {
   DmaRig rig;
   doca_task* const task = rig.task(nullptr, nullptr);
@@ -253,50 +284,98 @@ TEST(Buffers, APoolAlignsItsElementsAndKeepsItsMap) {
   ok(doca_buf_pool_destroy(pool));
 }
 
-TEST(Graphs, RunANodeAfterThoseThatItDependsOn) {
+/// A sub-graph that copies a byte, and then a node that succeeds if that is an x.
+class Graphs : public testing::Test {
+ protected:
+  Graphs() {
+    doca_graph_node* sub_graph = nullptr;
+    ok(doca_graph_create(rig.engine, &inner.graph));
+    ok(doca_graph_node_create_from_ctx(inner.graph, rig.context, &copy));
+    start(inner);
+    ok(doca_graph_create(rig.engine, &outer.graph));
+    ok(doca_graph_node_create_from_user(outer.graph, expect_x, &check));
+    ok(doca_graph_node_create_from_graph(outer.graph, inner.graph, &sub_graph));
+    ok(doca_graph_add_dependency(outer.graph, sub_graph, check));
+    EXPECT_EQ(doca_graph_add_dependency(outer.graph, check, sub_graph), DOCA_ERROR_NOT_PERMITTED);
+    start(outer);
+    ok(doca_graph_instance_set_sub_graph_node_data(outer.instance, sub_graph, inner.instance));
+    ok(doca_graph_instance_set_user_node_data(outer.instance, check, &rig.memory[1]));
+  }
+
+  void TearDown() override {
+    EXPECT_TRUE(rig.results.empty());
+    if (task != nullptr) doca_task_free(task);
+    for (const Level& level : {inner, outer}) {
+      if (level.instance != nullptr) ok(doca_graph_instance_destroy(level.instance));
+      ok(doca_graph_destroy(level.graph));
+    }
+  }
+
+  struct Level {
+    doca_graph* graph = nullptr;
+    doca_graph_instance* instance = nullptr;
+  };
+
+  static doca_error_t expect_x(void* byte) {
+    return *static_cast<char*>(byte) == 'x' ? DOCA_SUCCESS : DOCA_ERROR_UNKNOWN;
+  }
+
+  template <char mark>
+  static void note_end(doca_graph_instance* /*instance*/, doca_data /*own*/, doca_data text) {
+    *static_cast<std::string*>(text.ptr) += mark;
+  }
+
+  void start(Level& level) {
+    ok(doca_graph_set_user_data(level.graph, {.ptr = &ends}));
+    ok(doca_graph_set_conf(level.graph, note_end<'+'>, note_end<'-'>, 1));
+    ok(doca_graph_start(level.graph));
+    ok(doca_graph_instance_create(level.graph, &level.instance));
+  }
+
+  void give_task() { ok(doca_graph_instance_set_ctx_node_data(inner.instance, copy, task)); }
+
+  /// Returns the callbacks that it ended with.
+  std::string run_outer() {
+    ok(doca_graph_instance_submit(outer.instance));
+    rig.run_until([&] { return !ends.empty(); });
+    return std::exchange(ends, {});
+  }
+
+  std::string refusal() const {
+    return stderr_of(
+        [&] { EXPECT_EQ(doca_graph_instance_submit(outer.instance), DOCA_ERROR_BAD_STATE); });
+  }
+
   DmaRig rig;
-  doca_graph* graph = nullptr;
+  doca_task* task = rig.task(rig.list(rig.map, 0, {1}, true), rig.list(rig.map, 1, {2}, false));
+  Level inner;
+  Level outer;
   doca_graph_node* copy = nullptr;
   doca_graph_node* check = nullptr;
-  ok(doca_graph_create(rig.engine, &graph));
-  ok(doca_graph_node_create_from_user(
-      graph,
-      [](void* byte) {
-        return *static_cast<char*>(byte) == 'x' ? DOCA_SUCCESS : DOCA_ERROR_UNKNOWN;
-      },
-      &check));
-  ok(doca_graph_node_create_from_ctx(graph, rig.context, &copy));
-  ok(doca_graph_add_dependency(graph, copy, check));
-  EXPECT_EQ(doca_graph_add_dependency(graph, check, copy), DOCA_ERROR_NOT_PERMITTED);
   std::string ends;
-  ok(doca_graph_set_user_data(graph, {.ptr = &ends}));
-  ok(doca_graph_set_conf(
-      graph,
-      [](doca_graph_instance*, doca_data, doca_data text) {
-        *static_cast<std::string*>(text.ptr) += '+';
-      },
-      [](doca_graph_instance*, doca_data, doca_data text) {
-        *static_cast<std::string*>(text.ptr) += '-';
-      },
-      1));
-  ok(doca_graph_start(graph));
+};
 
-  doca_graph_instance* instance = nullptr;
-  doca_task* const task =
-      rig.task(rig.list(rig.map, 0, {1}, true), rig.list(rig.map, 1, {2}, false));
-  ok(doca_graph_instance_create(graph, &instance));
-  ok(doca_graph_instance_set_ctx_node_data(instance, copy, task));
-  for (const size_t run : {1, 2}) {
-    rig.memory[0] = run == 1 ? 'x' : 'y';
-    ok(doca_graph_instance_set_user_node_data(instance, check, &rig.memory[run]));
-    ok(doca_graph_instance_submit(instance));
-    rig.run_until([&] { return ends.size() == run; });
-  }
-  EXPECT_EQ(ends, "+-");
-  EXPECT_TRUE(rig.results.empty());
-  doca_task_free(task);
-  ok(doca_graph_instance_destroy(instance));
-  ok(doca_graph_destroy(graph));
+TEST_F(Graphs, RunANodeAfterThoseThatItDependsOn) {
+  give_task();
+  rig.memory[0] = 'x';
+  EXPECT_EQ(run_outer(), "+");
+  rig.memory[0] = 'y';
+  ok(doca_graph_instance_set_user_node_data(outer.instance, check, &rig.memory[2]));
+  EXPECT_EQ(run_outer(), "-");
+  EXPECT_EQ(rig.memory.substr(0, 4), "yxy.");
+}
+
+TEST_F(Graphs, SayWhyANodeCannotRun) {
+  EXPECT_THAT(refusal(), HasSubstr("node 0 of the sub-graph at node 1 has no data"));
+  give_task();
+  EXPECT_EQ(doca_ctx_stop(rig.context), DOCA_ERROR_IN_PROGRESS);
+  EXPECT_THAT(stderr_of([&] { EXPECT_EQ(run_outer(), "-"); }),
+              AllOf(HasSubstr("node 0 of a graph cannot start: the DMA context is stopping"),
+                    HasSubstr("doca_graph_instance_submit  dma_test.cpp:")));
+  doca_task_free(std::exchange(task, nullptr));
+  EXPECT_THAT(refusal(), HasSubstr("has a task that was freed"));
+  ok(doca_graph_instance_destroy(std::exchange(inner.instance, nullptr)));
+  EXPECT_THAT(refusal(), HasSubstr("node 1 has an instance that was destroyed"));
 }
 
 }  // namespace

@@ -31,11 +31,11 @@ inline std::string stderr_of(const std::function<void()>& body) {
 
 /// A device, a progress engine, and a started map of `memory` with an inventory.
 struct Rig {
-  explicit Rig(uint32_t permissions = DOCA_ACCESS_FLAG_PCI_READ_WRITE) {
+  explicit Rig(uint32_t permissions = DOCA_ACCESS_FLAG_PCI_READ_WRITE, uint32_t index = 0) {
     doca_devinfo** list = nullptr;
     uint32_t count = 0;
     ok(doca_devinfo_create_list(&list, &count));
-    ok(doca_dev_open(list[0], &device));
+    ok(doca_dev_open(list[index], &device));
     ok(doca_devinfo_destroy_list(list));
     ok(doca_pe_create(&engine));
     ok(doca_mmap_create(&map));

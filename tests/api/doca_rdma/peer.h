@@ -34,6 +34,10 @@ class Peer : Pinned {
   /// A buffer over `memory`, or over the memory of `owner` as its peers see it.
   doca_buf* buffer(size_t offset, size_t size, size_t data_size);
   doca_buf* buffer_of(Peer& owner, size_t offset, size_t size, size_t data_size);
+  /// A buffer in the local map of `owner`, which has another device.
+  doca_buf* foreign_buffer(Peer& owner, size_t size, size_t data_size) {
+    return buffer_in(owner.mmap_, owner.memory.data(), size, data_size);
+  }
   Bytes bytes(size_t offset, size_t size) const {
     return {&memory[offset], &memory[offset] + size};
   }

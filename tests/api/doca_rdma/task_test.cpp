@@ -41,6 +41,40 @@ TEST_F(RdmaTasks, ASendIsAppendedToTheReceiveBuffer) {
   put(expected_b, 105, a.bytes(3, 66001));
 }
 
+TEST_F(RdmaTasks, ABufferThatIsReleasedInFlightIsNotGivenOutAgain) {
+  connect();
+  doca_buf* const into = b.buffer(0, 64, 0);
+  b.receive(into);
+  ok(doca_buf_dec_refcount(into, nullptr));
+  doca_buf* const other = b.buffer(4096, 64, 0);
+  EXPECT_NE(other, into);
+  a.task(KIND(send), a.connection, a.buffer(0, 8, 8));
+  ok(a.run());
+  ok(b.wait_for(b.tasks.back()));
+  EXPECT_EQ(data_length(other), 0);
+  EXPECT_EQ(b.buffer(0, 1, 0), into);
+  put(expected_b, 0, a.bytes(0, 8));
+}
+
+TEST_F(RdmaTasks, AnMmapServesOnlyItsOwnDevices) {
+  Peer c{0};
+  Peer d{1};
+  connect();
+  connect_peers(c.start(), d.start());
+  testing::internal::CaptureStderr();
+  b.receive(b.buffer(0, 8, 0));
+  doca_buf* const foreign = a.foreign_buffer(b, 8, 8);
+  a.task(KIND(send), a.connection, foreign);
+  EXPECT_EQ(a.run(), DOCA_ERROR_IO_FAILED);
+  // The peer's device does not have this memory.
+  c.task(KIND(write), c.connection, c.buffer(0, 8, 8), c.buffer_of(a, 0, 8, 0));
+  EXPECT_EQ(c.run(), DOCA_ERROR_IO_FAILED);
+  const std::string notes = testing::internal::GetCapturedStderr();
+  EXPECT_NE(notes.find("an mmap that the QP's device was not added to"), std::string::npos)
+      << notes;
+  ok(doca_buf_dec_refcount(foreign, nullptr));
+}
+
 TEST_F(RdmaTasks, ListsAreGatheredAndScattered) {
   ok(doca_rdma_set_max_send_buf_list_len(a.rdma, 2));
   ok(doca_rdma_task_receive_set_dst_buf_list_len(b.rdma, 2));

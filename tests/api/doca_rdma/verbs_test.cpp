@@ -156,6 +156,33 @@ TEST_F(Verbs, SendsWritesAndReads) {
   EXPECT_EQ(doca_verbs_cq_destroy(cqs[0]), DOCA_ERROR_IN_USE);
 }
 
+TEST_F(Verbs, AnUnreliableConnectionDropsWhatFindsNoReceiveAndCannotRead) {
+  ok(doca_verbs_qp_init_attr_set_qp_type(init, DOCA_VERBS_QP_TYPE_UC));
+  doca_verbs_qp* const a = make_qp(make_cq());
+  doca_verbs_qp* const b = make_qp(make_cq());
+  connect(a, b);
+  EXPECT_EQ(post(a, IBV_WR_SEND, piece(0, 100)), 0);
+  EXPECT_EQ(post(a, IBV_WR_RDMA_WRITE, piece(2, 3001), 20000), 0);
+  for (const ibv_wc_opcode opcode : {IBV_WC_SEND, IBV_WC_RDMA_WRITE})
+    EXPECT_EQ(next(cqs[0]).opcode, opcode);
+  expect_copy(20000, 2, 3001);
+  until([&] { return std::memcmp(&memory[20000], &expected[20000], 3001) == 0; });
+  receive(b, piece(10000, 5000));
+  EXPECT_EQ(post(a, IBV_WR_SEND, piece(1, 3000)), 0);
+  next(cqs[0]);
+  EXPECT_EQ(next(cqs[1]).byte_len, 3000);
+  expect_copy(10000, 1, 3000);
+  EXPECT_EQ(post(a, IBV_WR_RDMA_READ, piece(30000, 8), 3), EINVAL);
+}
+
+TEST_F(Verbs, ANoteNamesTheProgramsCallAndNotOurOwn) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(doca_verbs_pd_destroy(pd), DOCA_ERROR_IN_USE);
+  const std::string note = testing::internal::GetCapturedStderr();
+  EXPECT_NE(note.find("lifecycle: doca_verbs_pd_destroy: "), std::string::npos) << note;
+  EXPECT_NE(note.find("verbs_test.cpp:"), std::string::npos) << note;
+}
+
 TEST_F(Verbs, ARefusedModifyChangesNothing) {
   doca_verbs_qp* const qp = make_qp(make_cq());
   EXPECT_EQ(post(qp, IBV_WR_SEND, piece(0, 1)), EINVAL);

@@ -7,7 +7,8 @@
 
 #include "paths.h"
 
-extern "C" doca_dpa_func_t arm, copy_halves, poll_as, spin_on_heap, sum_channel, take_one;
+extern "C" doca_dpa_func_t arm, copy_halves, meet_waits, poll_as, spin_on_heap, sum_channel,
+    take_one;
 
 namespace softdpa::test {
 namespace {
@@ -89,6 +90,20 @@ TEST_P(Acks, MoreThanWereReadAreFatal) {
   EXPECT_THAT(take_reports(), AllOf(HasSubstr("error: queue-overrun"),
                                     HasSubstr(line_of("device/completions.c", "ack"))));
   EXPECT_EQ(counts_of(completions), (Counts{2, 1, 1}));
+}
+
+TEST_F(AsyncOps, KeepTheirCompletionContext) {
+  const Completions completions = make_completions(2);
+  make_ops(completions);
+  EXPECT_EQ(doca_dpa_completion_destroy(completions.object), DOCA_ERROR_IN_USE);
+  EXPECT_THAT(take_reports(), HasSubstr("still used by a running queue of async ops"));
+}
+
+TEST_F(AsyncOps, AWaitThatIsMetTakesNoPlace) {
+  const Completions completions = make_completions(64);
+  EXPECT_OK(try_call(meet_waits, make_ops(completions, 0, 1), handle_of(make_event()),
+                     completions.handle, 64));
+  EXPECT_EQ(counts_of(completions), (Counts{64, 64, 64}));
 }
 
 TEST_F(AsyncOps, AQueueFullOfWaitsOverruns) {

@@ -4,10 +4,12 @@
 #include <doca_ctx.h>
 #include <doca_pe.h>
 
+#include <numeric>
+
 #include "paths.h"
 #include "support/stalls.h"
 
-extern "C" doca_dpa_func_t msgq_copy, msgq_echo, msgq_is_empty, msgq_receive;
+extern "C" doca_dpa_func_t msgq_copy, msgq_count, msgq_echo, msgq_is_empty, msgq_receive;
 
 namespace softdpa::test {
 namespace {
@@ -21,6 +23,7 @@ class MessageQueues : public WithPaths<OneBuild> {
     ASSERT_OK(doca_pe_create(&engine));
     own(engine, doca_pe_destroy);
     const Thread thread = make_thread(msgq_echo);
+    echo = thread.object;
     station argument{};
     make_way_in(thread, argument);
     make_way_out(argument);
@@ -63,6 +66,7 @@ class MessageQueues : public WithPaths<OneBuild> {
 
     doca_comch_consumer* receiver = nullptr;
     way_in = make_queue(doca_comch_msgq_set_dpa_consumer, producer, receiver);
+    inner_consumer = receiver;
     ASSERT_OK(doca_ctx_set_datapath_on_dpa(doca_comch_consumer_as_ctx(receiver), dpa));
     ASSERT_OK(doca_comch_consumer_set_completion(receiver, completion, 1000));
     ASSERT_OK(doca_comch_consumer_set_dev_max_num_recv(receiver, 2));
@@ -80,14 +84,15 @@ class MessageQueues : public WithPaths<OneBuild> {
     start_context(doca_comch_consumer_as_ctx(consumer), true);
     ASSERT_OK(doca_ctx_set_datapath_on_dpa(doca_comch_producer_as_ctx(sender), dpa));
     ASSERT_OK(doca_comch_producer_dpa_completion_attach(sender, results.object));
+    ASSERT_OK(doca_comch_producer_set_dev_max_num_send(sender, device_sends));
     start_context(doca_comch_producer_as_ctx(sender), false);
     ASSERT_OK(doca_comch_producer_get_dpa_handle(sender, &argument.queue));
   }
 
   static void on_sent(doca_comch_producer_task_send* task, doca_data /*unused*/, doca_data self) {
     doca_task* const base = doca_comch_producer_task_send_as_task(task);
-    EXPECT_OK(doca_task_get_status(base));
-    ++static_cast<MessageQueues*>(self.ptr)->sent;
+    auto& test = *static_cast<MessageQueues*>(self.ptr);
+    ++(doca_task_get_status(base) == DOCA_SUCCESS ? test.sent : test.failed);
     doca_task_free(base);
   }
 
@@ -112,14 +117,18 @@ class MessageQueues : public WithPaths<OneBuild> {
     ASSERT_OK(doca_task_submit(doca_comch_consumer_task_post_recv_as_task(task)));
   }
 
+  uint32_t device_sends = 32;
   doca_pe* engine = nullptr;
   doca_comch_msgq* way_in = nullptr;
   doca_comch_producer* producer = nullptr;
   doca_comch_consumer* consumer = nullptr;
+  doca_comch_consumer* inner_consumer = nullptr;
+  doca_dpa_thread* echo = nullptr;
   uint64_t device_consumer = 0;
   uint64_t device_producer = 0;
   Completions results;
   size_t sent = 0;
+  size_t failed = 0;
   std::vector<uint64_t> received;
 };
 
@@ -136,6 +145,41 @@ TEST_F(MessageQueues, NothingIsLostWhileEitherConsumerHasNoReceive) {
   for (size_t index = 0; index < count; ++index) post_receive();
   while (received.size() < count) doca_pe_progress(engine);
   EXPECT_EQ(received, expected);
+}
+
+class ShortMessageQueues : public MessageQueues {
+ protected:
+  ShortMessageQueues() { device_sends = 2; }
+};
+
+TEST_F(ShortMessageQueues, AMessageThatHadToWaitDoesNotMakeLaterOnesOverrun) {
+  std::vector<uint64_t> expected(50 * 32);
+  std::iota(expected.begin(), expected.end(), 0);
+  for (uint64_t first = 0; first < expected.size(); first += 32) {
+    call(msgq_count, device_producer, first, 1, 0);
+    for (int index = 0; index < 32; ++index) post_receive();
+    ASSERT_OK(try_call(msgq_count, device_producer, first + 1, 31, 1));
+    while (received.size() < first + 32) doca_pe_progress(engine);
+  }
+  EXPECT_EQ(received, expected);
+}
+
+TEST_F(MessageQueues, AHostProducerOutlivesARestartOfItsConsumer) {
+  doca_ctx* const restarted = doca_comch_consumer_as_ctx(inner_consumer);
+  send(1);
+  ASSERT_OK(doca_ctx_stop(restarted));
+  while (failed == 0) doca_pe_progress(engine);
+  EXPECT_THAT(take_reports(), HasSubstr("its consumer is not running"));
+  ASSERT_OK(doca_ctx_start(restarted));
+  send(2);
+  while (doca_pe_progress(engine) != 0) {
+  }
+  EXPECT_EQ(failed, 1);
+  ASSERT_OK(doca_comch_consumer_get_dpa_handle(inner_consumer, &device_consumer));
+  ASSERT_OK(doca_dpa_thread_stop(echo));
+  call(msgq_receive, device_consumer, 1);
+  while (sent + failed < 2) doca_pe_progress(engine);
+  EXPECT_EQ(sent, 1);
 }
 
 TEST_F(MessageQueues, ACopyComesBeforeItsMessage) {
@@ -172,6 +216,7 @@ TEST_F(MessageQueues, KeepTheirLimits) {
   doca_comch_consumer* another = nullptr;
   EXPECT_EQ(doca_comch_msgq_consumer_create(way_in, &another), DOCA_ERROR_NO_MEMORY);
   EXPECT_EQ(doca_comch_msgq_stop(way_in), DOCA_ERROR_IN_USE);
+  EXPECT_EQ(doca_dpa_completion_stop(results.object), DOCA_ERROR_IN_USE);
   EXPECT_EQ(try_call(msgq_receive, device_consumer, 3), DOCA_ERROR_DRIVER);
   EXPECT_THAT(take_reports(), HasSubstr("0 of its 2 receives posted is given 3 more"));
 }

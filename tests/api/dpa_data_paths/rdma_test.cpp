@@ -40,6 +40,15 @@ TEST_F(DeviceRdma, EveryOperationWithAddresses) {
   }
 }
 
+TEST_F(DeviceRdma, ARunningContextKeepsItsCompletionContext) {
+  EXPECT_EQ(doca_dpa_completion_stop(far.completions.object), DOCA_ERROR_IN_USE);
+  EXPECT_EQ(doca_dpa_completion_destroy(far.completions.object), DOCA_ERROR_IN_USE);
+  EXPECT_THAT(take_reports(), HasSubstr("still used by a running RDMA context"));
+  receive(far, 1 + SEND);
+  post(near, SEND, 1 + SEND);
+  expect_result(SEND);
+}
+
 TEST_F(DeviceRdma, EveryOperationWithBuffers) {
   const uint64_t array = make_array(mmap, 8, 8, 0);
   for (const operation what : {WRITE, WRITE_IMM, READ, SEND, SEND_IMM, FETCH_ADD}) {

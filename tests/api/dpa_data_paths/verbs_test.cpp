@@ -38,8 +38,17 @@ class DeviceVerbs : public WithPaths<OneBuild> {
   doca_umem* make_umem() {
     doca_umem* umem = nullptr;
     EXPECT_OK(doca_umem_dpa_create(dpa, allocate(512), 512, any_access, &umem));
-    own(umem, doca_umem_destroy);
-    return umem;
+    return umems.emplace_back(umem);
+  }
+
+  void destroy_umems() {
+    for (doca_umem* const umem : std::exchange(umems, {})) EXPECT_OK(doca_umem_destroy(umem));
+  }
+
+  /// In the order of NVIDIA's sample: before their queues.
+  void TearDown() override {
+    destroy_umems();
+    WithPaths::TearDown();
   }
 
   Qp make_qp(doca_verbs_srq* srq = nullptr) {
@@ -109,6 +118,7 @@ class DeviceVerbs : public WithPaths<OneBuild> {
   uint64_t from = 0;
   uint64_t to = 0;
   uint32_t key = 0;
+  std::vector<doca_umem*> umems;
   Qp near;
   Qp far;
 };
@@ -130,6 +140,19 @@ TEST_F(DeviceVerbs, ElementsRepeatWhatThePostsReturned) {
     EXPECT_EQ(received.qp, doca_verbs_qp_get_qpn(far.object));
     EXPECT_EQ(read(to), round << 40 | round);
   }
+}
+
+TEST_F(DeviceVerbs, AQueuePairKeepsItsCompletionContextAndMissesItsUmem) {
+  connect();
+  EXPECT_EQ(doca_dpa_completion_destroy(near.completions.object), DOCA_ERROR_IN_USE);
+  EXPECT_THAT(take_reports(), HasSubstr("still used by a queue pair"));
+  destroy_umems();
+  EXPECT_EQ(take_reports(), "");
+  post(write_opcode);
+  take(near.completions);
+  destroy_made();
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("went on working after the umem"),
+                                    HasSubstr("doca_umem_destroy  verbs_test.cpp:")));
 }
 
 TEST_F(DeviceVerbs, WritesAddsAndReads) {

@@ -44,6 +44,20 @@ __dpa_rpc__ uint64_t post_wait(uint64_t ops, uint64_t event, uint32_t value, int
   return 0;
 }
 
+/* A wait that is met as soon as it is posted frees its place in time for the next. */
+__dpa_rpc__ uint64_t meet_waits(uint64_t ops, uint64_t event, uint64_t completions,
+                                uint32_t count) {
+  for (uint32_t value = 0; value < count; value++) {
+    doca_dpa_dev_sync_event_post_wait_gt(ops, event, value);
+    doca_dpa_dev_sync_event_update_add(event, 1);
+  }
+  doca_dpa_dev_completion_element_t element;
+  for (uint32_t left = count; left != 0;)
+    left -= doca_dpa_dev_get_completion(completions, &element);
+  doca_dpa_dev_completion_ack(completions, count);
+  return 0;
+}
+
 /* Takes one element, and does not arm. */
 __dpa_global__ void take_one(uint64_t argument) {
   struct station* station = (struct station*)argument;

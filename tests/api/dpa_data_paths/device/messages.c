@@ -19,6 +19,17 @@ __dpa_rpc__ uint64_t msgq_copy(uint64_t producer, uint32_t consumer, uint32_t ke
   return 0;
 }
 
+/* Sends `count` numbers from `first` on. If it is `careful`, each waits for a receive. */
+__dpa_rpc__ uint64_t msgq_count(uint64_t producer, uint64_t first, uint64_t count, int careful) {
+  for (uint64_t number = first; number < first + count; number++) {
+    while (careful && doca_dpa_dev_comch_producer_is_consumer_empty(producer, 1)) {
+    }
+    doca_dpa_dev_comch_producer_post_send_imm_only(producer, 1, (const uint8_t*)&number,
+                                                   sizeof number, FLUSH | QUIET);
+  }
+  return 0;
+}
+
 /* Sends each number back, times ten, plus its length, its producer and the user data. */
 __dpa_global__ void msgq_echo(uint64_t argument) {
   struct station* station = (struct station*)argument;
