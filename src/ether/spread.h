@@ -34,7 +34,8 @@ class Spread {
   Spread(std::vector<u32> queues, const Hashing& hashing);
 
   std::span<const u32> queues() const { return queues_; }
-  u32 hash(const Headers& headers) const { return table_.empty() ? 0 : toeplitz(headers); }
+  bool hashes() const { return !table_.empty(); }
+  u32 hash(const Headers& headers) const { return hashes() ? toeplitz(headers) : 0; }
   u32 queue_for(u32 frame_hash) const { return queues_[frame_hash % queues_.size()]; }
 
  private:

@@ -41,13 +41,24 @@ void Steering::run(const Table& first) {
   for (u32 visited = 0; table != nullptr && !is_dropped(); ++visited) {
     if (visited == max_tables) dropped_ = Drop::by_rule;
     const Table::Entry* entry = table->find(headers_->fields);
-    const Table* next = apply(entry != nullptr ? entry->spec.actions : table->miss);
-    while (entry != nullptr && entry->spec.sharing != RuleSpec::Sharing::none && next == nullptr) {
+    const Table* next = entry != nullptr ? apply(*entry) : apply(table->miss);
+    while (entry != nullptr && entry->sharing != RuleSpec::Sharing::none && next == nullptr) {
       entry = table->find(headers_->fields, entry);
-      if (entry != nullptr) next = apply(entry->spec.actions);
+      if (entry != nullptr) next = apply(*entry);
     }
     table = next;
   }
+}
+
+void Steering::add_copy(u32 queue, u32 hash) {
+  nic::QpContext* const qp = core_.find(queue);
+  copies_.push_back({qp != nullptr && qp->config.ethernet != nullptr ? qp : nullptr, hash});
+}
+
+const Table* Steering::apply(const Table::Entry& entry) {
+  if (entry.only_queue == 0) return apply(entry.spec.actions);
+  if (!is_dropped()) add_copy(entry.only_queue, 0);
+  return nullptr;
 }
 
 const Table* Steering::apply(const Actions& actions) {
@@ -57,8 +68,7 @@ const Table* Steering::apply(const Actions& actions) {
   if (is_dropped()) return nullptr;
   for (const auto& spread : actions.receivers) {
     const u32 hash = spread->hash(*headers_);
-    nic::QpContext* const qp = core_.find(spread->queue_for(hash));
-    copies_.push_back({qp != nullptr && qp->config.ethernet != nullptr ? qp : nullptr, hash});
+    add_copy(spread->queue_for(hash), hash);
   }
   return actions.next.get();
 }

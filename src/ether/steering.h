@@ -32,7 +32,9 @@ class Steering : Pinned {
     u32 hash;
   };
 
+  const Table* apply(const Table::Entry& entry);
   const Table* apply(const Actions& actions);
+  void add_copy(u32 queue, u32 hash);
   void change_tags(const Actions& actions);
   void deliver(const Copy& copy);
 

@@ -1,23 +1,53 @@
 #include "ether/table.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace softdpa::ether {
 namespace {
 
-Fields::Words masked(const Fields& fields, const Fields::Words& mask) {
-  Fields::Words words = fields.words();
-  for (size_t i = 0; i < words.size(); ++i) words[i] &= mask[i];
-  return words;
+u32 only_queue_of(const Actions& actions) {
+  const bool only_delivers = actions.counters.empty() && actions.pop_vlans == 0 &&
+                             actions.push_vlans.empty() && !actions.drop && !actions.next;
+  return only_delivers && actions.receivers.size() == 1 && !actions.receivers[0]->hashes()
+             ? actions.receivers[0]->queue_for(0)
+             : 0;
 }
 
 }  // namespace
 
-size_t Table::Hash::operator()(const Fields::Words& words) const noexcept {
-  u64 hash = 0;
-  u64 factor = 0x9e3779b97f4a7c15;
-  for (const u64 word : words) hash += (word ^ word >> 32) * (factor *= 0xd1342543de82ef95);
-  return hash ^ hash >> 29;
+size_t Table::Group::locate(const Fields::Words& words, u64& hash) const {
+  hash = 0;
+  for (const u8 i : masked_words) {
+    hash ^= words[i] & mask[i];
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  for (size_t index = hash;; ++index) {
+    const Slot& slot = slots[index &= slots.size() - 1];
+    const auto is_equal = [&](u8 i) { return slot.best->key[i] == (words[i] & mask[i]); };
+    if (slot.best == nullptr || (slot.hash == hash && std::ranges::all_of(masked_words, is_equal)))
+      return index;
+  }
+}
+
+void Table::Group::grow() {
+  for (const Slot& slot : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
+    u64 hash = 0;
+    if (slot.best != nullptr) slots[locate(slot.best->key, hash)] = slot;
+  }
+}
+
+/// Moves up those behind it that would otherwise no longer be found.
+void Table::Group::vacate(size_t index) {
+  const size_t last = slots.size() - 1;
+  for (size_t next = (index + 1) & last; slots[next].best != nullptr; next = (next + 1) & last) {
+    if (((next - slots[next].hash) & last) < ((next - index) & last)) continue;
+    slots[index] = slots[next];
+    index = next;
+  }
+  slots[index] = {};
+  --used;
 }
 
 std::vector<Table::Group>::iterator Table::group_of(const Entry& entry) {
@@ -25,35 +55,54 @@ std::vector<Table::Group>::iterator Table::group_of(const Entry& entry) {
 }
 
 void Table::add(Entry& entry) {
-  entry.rank = {entry.spec.priority, ++added_};
   auto group = group_of(entry);
-  if (group == groups_.end()) group = groups_.insert(group, {entry.spec.mask.words()});
-  std::vector<const Entry*>& equals = group->entries[masked(entry.spec.value, group->mask)];
-  equals.insert(std::ranges::upper_bound(equals, entry.rank, {}, &Entry::rank), &entry);
+  if (group == groups_.end()) {
+    group = groups_.insert(group, {entry.spec.mask.words()});
+    for (size_t i = 0; i < group->mask.size(); ++i) {
+      if (group->mask[i] != 0) group->masked_words.push_back(i);
+    }
+  }
+  entry.key = entry.spec.value.words();
+  for (size_t i = 0; i < entry.key.size(); ++i) entry.key[i] &= group->mask[i];
+  entry.rank = {entry.spec.priority, ++added_};
+  entry.sharing = entry.spec.sharing;
+  entry.only_queue = only_queue_of(entry.spec.actions);
+
+  if (2 * group->used >= group->slots.size()) group->grow();
+  u64 hash = 0;
+  Group::Slot& slot = group->slots[group->locate(entry.key, hash)];
+  slot.hash = hash;
+  if (slot.best == nullptr) ++group->used;
+  Entry** place = &slot.best;
+  while (*place != nullptr && (*place)->rank < entry.rank) place = &(*place)->worse;
+  entry.worse = std::exchange(*place, &entry);
 }
 
 void Table::remove(const Entry& entry) {
   const auto group = group_of(entry);
-  const auto equals = group->entries.find(masked(entry.spec.value, group->mask));
-  std::erase(equals->second, &entry);
-  if (equals->second.empty()) group->entries.erase(equals);
-  if (group->entries.empty()) groups_.erase(group);
+  u64 hash = 0;
+  const size_t index = group->locate(entry.key, hash);
+  Entry** place = &group->slots[index].best;
+  while (*place != &entry) place = &(*place)->worse;
+  *place = entry.worse;
+  if (group->slots[index].best == nullptr) group->vacate(index);
+  if (group->used == 0) groups_.erase(group);
 }
 
 const Table::Entry* Table::find(const Fields& fields, const Entry* after) const {
-  const bool only_equals = after != nullptr && after->spec.sharing != RuleSpec::Sharing::with_all;
+  if (after != nullptr && after->sharing != RuleSpec::Sharing::with_all) {
+    const Entry* const next = after->worse;
+    return next != nullptr && next->rank.first == after->rank.first ? next : nullptr;
+  }
+  const Fields::Words words = fields.words();
   const Entry* best = nullptr;
   for (const Group& group : groups_) {
-    if (only_equals && group.mask != after->spec.mask.words()) continue;
-    const auto equals = group.entries.find(masked(fields, group.mask));
-    if (equals == group.entries.end()) continue;
-    for (const Entry* const entry : equals->second) {
-      if (after != nullptr && entry->rank <= after->rank) continue;
-      if (best == nullptr || entry->rank < best->rank) best = entry;
-      break;
-    }
+    u64 hash = 0;
+    const Entry* entry = group.slots[group.locate(words, hash)].best;
+    while (entry != nullptr && after != nullptr && entry->rank <= after->rank) entry = entry->worse;
+    if (entry != nullptr && (best == nullptr || entry->rank < best->rank)) best = entry;
   }
-  return only_equals && best != nullptr && best->rank.first != after->rank.first ? nullptr : best;
+  return best;
 }
 
 }  // namespace softdpa::ether

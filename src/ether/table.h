@@ -5,7 +5,6 @@
 #include <atomic>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "ether/spread.h"
 
@@ -52,9 +51,15 @@ struct RuleSpec {
 /// Used under the NIC's lock; see FlowRule.
 class Table : Pinned {
  public:
+  /// After `spec` comes all that a frame usually needs of it, so that many rules cost few cache
+  /// lines. The table fills that in.
   struct Entry {
     RuleSpec spec;
+    Fields::Words key;
     std::pair<u32, u64> rank;
+    Entry* worse;  ///< The next with the same mask and key.
+    RuleSpec::Sharing sharing;
+    u32 only_queue;  ///< Unless it is 0, the actions do nothing but deliver there.
   };
 
   /// It keeps a pointer to `entry` until it is removed.
@@ -69,12 +74,22 @@ class Table : Pinned {
   Actions miss;
 
  private:
-  struct Hash {
-    size_t operator()(const Fields::Words& words) const noexcept;
-  };
+  /// The rules with one mask, in open addressing: never more than half of the slots are used.
   struct Group {
+    struct Slot {
+      u64 hash = 0;
+      Entry* best = nullptr;
+    };
+
+    /// The slot of the key that `words` have under the mask, or else where it would go.
+    size_t locate(const Fields::Words& words, u64& hash) const;
+    void grow();
+    void vacate(size_t index);
+
     Fields::Words mask;
-    std::unordered_map<Fields::Words, std::vector<const Entry*>, Hash> entries;  ///< By rank.
+    std::vector<u8> masked_words;
+    std::vector<Slot> slots = std::vector<Slot>(2);
+    size_t used = 0;
   };
 
   std::vector<Group>::iterator group_of(const Entry& entry);

@@ -109,7 +109,7 @@ TEST(Steering, ATableFindsWhatASearchOfAllRulesDoes) {
   std::list<ether::Table::Entry> entries;
   for (int turn = 0; turn < 3000; ++turn) {
     table.add(entries.emplace_back(ether::Table::Entry{{fields(1), fields(0), u32(random() % 5)}}));
-    if (entries.size() > 20) {
+    while (entries.size() > 20 + turn % 1000 / 5U) {
       const auto victim = std::next(entries.begin(), random() % entries.size());
       table.remove(*victim);
       entries.erase(victim);
