@@ -171,8 +171,7 @@ TEST_F(Debian, RdmaCoresOwnTestsPass) {
   for (const std::string_view line : split(outcome.err, "\n")) {
     if (line.starts_with("test_")) test = line.substr(0, line.find(' '));
     if (line.find("skipped '") == std::string::npos) continue;
-    EXPECT_THAT(std::string(test),
-                testing::ContainsRegex("dmabuf|_mw|raw_qp|xrc|multicast|atomic_write"))
+    EXPECT_THAT(std::string(test), testing::ContainsRegex("dmabuf|_mw|xrc|multicast|atomic_write"))
         << line;
   }
 }
