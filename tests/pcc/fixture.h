@@ -3,6 +3,10 @@
 
 #include <doca_pcc.h>
 #include <gmock/gmock.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
 
 #include "apps.h"
 #include "base/subprocess.h"
@@ -71,6 +75,29 @@ class PccHost : public testing::Test {
     doca_pcc* const context = create(app);
     EXPECT_OK(doca_pcc_start(context));
     return context;
+  }
+
+  /// Starts a reaction point in a child, before this process has any threads. Gives what kills it.
+  std::function<void()> start_in_child() {
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe(ends.data()), 0);
+    const Fd from_child(ends[0]);
+    Fd to_parent(ends[1]);
+    const pid_t child = fork();
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      const char state = static_cast<char>(state_of(start()));
+      write_all(to_parent.get(), "pipe", {&state, 1});
+      to_parent = {};
+      for (;;) pause();
+    }
+    to_parent = {};
+    EXPECT_EQ(read_all(from_child.get(), "pipe"), std::string(1, DOCA_PCC_PS_ACTIVE));
+    return [child] {
+      ASSERT_GT(child, 0);
+      kill(child, SIGKILL);
+      waitpid(child, nullptr, 0);
+    };
   }
 
   static doca_pcc_process_state_t state_of(doca_pcc* context) {

@@ -1,5 +1,4 @@
 #include <sys/time.h>
-#include <sys/wait.h>
 
 #include <csignal>
 
@@ -112,27 +111,13 @@ TEST_F(PccHost, TheMailboxAnswersAndACrashLeavesACoreAndTheRole) {
 }
 
 TEST_F(PccHost, AStandbyProcessTakesOverFromOneThatIsKilled) {
-  std::array<int, 2> ready{};
-  ASSERT_EQ(pipe(ready.data()), 0);
-  const Fd from_child(ready[0]);
-  Fd to_parent(ready[1]);
-  const pid_t child = fork();
-  if (child == 0) {
-    const char state = static_cast<char>(state_of(start()));
-    write_all(to_parent.get(), "pipe", {&state, 1});
-    to_parent = {};
-    sleep(300);
-    _exit(0);
-  }
-  to_parent = {};
-  EXPECT_EQ(read_all(from_child.get(), "pipe"), std::string(1, DOCA_PCC_PS_ACTIVE));
+  const auto kill_active = start_in_child();
   doca_pcc* const context = start();
   EXPECT_EQ(state_of(context), DOCA_PCC_PS_STANDBY);
   EXPECT_EQ(state_of(start(notification)), DOCA_PCC_PS_ACTIVE);
   set(RATE, 5);
 
-  kill(child, SIGKILL);
-  waitpid(child, nullptr, 0);
+  kill_active();
   EXPECT_OK(doca_pcc_wait(context, -1));
   EXPECT_EQ(state_of(context), DOCA_PCC_PS_ACTIVE);
   EXPECT_EQ(ppcc({{"cmd_type", 6}, {"algo_param_index", RATE}}).get("value"), 1 << 20);

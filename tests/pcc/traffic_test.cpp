@@ -137,6 +137,29 @@ TEST_F(PccHost, AHeldFlowGoesOnWhenItsRateRisesOrTheProcessEnds) {
   EXPECT_TRUE(own.pacer.rests());
 }
 
+TEST_F(PccHost, AnotherProcessHoldsAFlowUntilItIsKilled) {
+  const auto kill_active = start_in_child();
+  set(RATE, 1);
+  PacedNic own;
+  Stream stream(own);
+  for (int i = 0; i < 8; ++i) stream.post();
+  await([&] { return counter(PACKETS) >= 2; });
+  kill_active();
+  for (int i = 0; i < 8; ++i) EXPECT_EQ(stream.from.outcome(), Syndrome::none);
+}
+
+TEST_F(PccHost, ARunningFlowFollowsItsPortsSpeed) {
+  start();
+  set(RATE, 1024);
+  change_port(0, {.speed = 10'000'000});
+  PacedNic own;
+  Stream stream(own);
+  stream.post();
+  await([&] { return counter(PACKETS) >= 1; });
+  change_port(0, {});
+  EXPECT_EQ(stream.from.outcome(), Syndrome::none);
+}
+
 TEST_F(PccHost, APortsSpeedHoldsWithNoPccProcess) {
   PacedNic own;
   Stream stream(own);
