@@ -71,7 +71,12 @@ TEST(Samples, MessageQueues) {
     words.push_back("word" + std::to_string(index));
     shouted += "WORD" + std::to_string(index) + "\n";
   }
-  Sample("dpa_msgq").expect_output("doca_dpa_msgq", words, shouted);
+  const Sample sample("dpa_msgq");
+  sample.expect_output("doca_dpa_msgq", words, shouted);
+  // Seeds put messages off, and the small queues must not overflow because of that.
+  words.insert(words.begin(),
+               {"softdpa", "explore", "--races", "--runs", "8", "--", "build/doca_dpa_msgq"});
+  EXPECT_EQ(sample.execute(words).out, "8 seeds passed\n");
 }
 
 TEST(Samples, KeyValueServerAnswersAPlainVerbsClient) {

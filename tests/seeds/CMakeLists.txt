@@ -6,7 +6,7 @@ target_compile_definitions(seeds_program PRIVATE DOCA_ALLOW_EXPERIMENTAL_API)
 target_link_libraries(seeds_program
   PRIVATE doca_verbs doca_dpa doca_common ibverbs seeds_O0 seeds_O2 Threads::Threads)
 
-softdpa_add_test(seeds DEPENDS seeds_program softdpa LIBRARIES softdpa_base)
+softdpa_add_test(seeds DEPENDS seeds_program softdpa LIBRARIES softdpa_dpa)
 target_compile_definitions(seeds_test PRIVATE
   "SEEDS_PROGRAM=\"$<TARGET_FILE:seeds_program>\""
   "SEEDS_SOURCES=\"${CMAKE_CURRENT_SOURCE_DIR}/program\"")
