@@ -87,6 +87,7 @@ struct flexio_wq_rq_attr {
   uint8_t vlan_strip_disable;
 };
 
+/* NOLINTNEXTLINE(bugprone-tagged-union-member-count): `ts_format` is no tag. */
 struct flexio_wq_attr {
   uint8_t log_wq_stride; /* 0 stands for entries of 64 bytes in an SQ, and of 16 in an RQ. */
   uint8_t log_wq_depth;

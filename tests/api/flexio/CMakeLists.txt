@@ -7,4 +7,5 @@ foreach(level O0 O3)
 endforeach()
 softdpa_add_test(flexio NEEDS_PREFIX
                  LIBRARIES softdpa_core flexio mlx5 ibverbs flexio_test_O0 flexio_test_O3)
-target_include_directories(flexio_test PRIVATE ${PROJECT_SOURCE_DIR}/samples)
+# The samples set up rings and rules for us. They are C, which clang-tidy must not judge as C++.
+target_include_directories(flexio_test SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/samples)
