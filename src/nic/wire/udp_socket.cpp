@@ -88,6 +88,11 @@ int UdpSocket::send(std::span<mmsghdr> messages) const {
 }
 
 int UdpSocket::receive(std::span<mmsghdr> messages) const {
+  if (messages.size() == 1) {
+    const int length = count_or_errno(syscall(SYS_recvmsg, fd_.get(), &messages[0].msg_hdr, 0));
+    messages[0].msg_len = length;
+    return length < 0 ? length : 1;
+  }
   return count_or_errno(
       syscall(SYS_recvmmsg, fd_.get(), messages.data(), messages.size(), 0, nullptr));
 }

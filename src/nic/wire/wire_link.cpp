@@ -12,8 +12,14 @@ constexpr u32 max_run_packets = 64;
 constexpr u32 max_run_bytes = 65'000;
 
 constexpr size_t payload_room = 2 * batch_cost;
+/// Payloads start on a line of a page-aligned buffer: some CPUs copy ten times slower to just past
+/// the source's offset in its page, which is where malloc would put them.
+constexpr size_t page = 4 * KiB;
+constexpr size_t line = 64;
+/// A shorter payload is copied among the headers, since the kernel charges for each piece.
+constexpr size_t shortest_piece = 128;
 constexpr size_t packet_room = 512;
-constexpr size_t max_framing = roce::max_headers_size + 3 + roce::crc_size;
+constexpr size_t max_framing = roce::max_headers_size + shortest_piece + roce::crc_size;
 
 constexpr u8 ecn_mask = 3;
 constexpr u8 ecn_capable = 2;
@@ -21,23 +27,28 @@ constexpr u8 ecn_capable = 2;
 }  // namespace
 
 WireLink::WireLink(const roce::Gid& address, FindingSink& findings)
-    : findings_(findings), socket_(UdpSocket::bind_to(address, 0)), payloads_(payload_room) {
+    : findings_(findings), socket_(UdpSocket::bind_to(address, 0)), payloads_(payload_room + page) {
   framing_.reserve(packet_room * max_framing);
 }
 
 u8* WireLink::reserve(const roce::Packet& packet) {
   // With room for the acknowledgement that is held, and for one that takes its place.
   const size_t framing = (roce::packets_for(packet.length, packet.log_mtu) + 2) * max_framing;
-  if (payloads_used_ + prefix_size(packet) + packet.length > payloads_.size() ||
+  if (payloads_used_ + prefix_size(packet) + packet.length > payload_room ||
       framing_.size() + framing > framing_.capacity()) {
     flush();
   }
-  return payloads_.data() + payloads_used_;
+  return next_payload();
+}
+
+u8* WireLink::next_payload() {
+  const auto start = reinterpret_cast<u64>(payloads_.data());
+  return payloads_.data() + (align_up(start, page) - start) + payloads_used_;
 }
 
 void WireLink::send(const roce::Packet& segment, const Path& path) {
-  const u8* const payload = payloads_.data() + payloads_used_ + prefix_size(segment);
-  payloads_used_ += prefix_size(segment) + segment.length;
+  const u8* const payload = next_payload() + prefix_size(segment);
+  payloads_used_ += align_up(prefix_size(segment) + segment.length, line);
   roce::Route route = path.route;
   // Only a reliable sender slows down when it is told to.
   route.traffic_class &= ~ecn_mask;
@@ -74,7 +85,8 @@ void WireLink::add_packet(const roce::Route& route, const roce::Packet& packet, 
   const roce::Trailer trailer({route, socket_.port(), u16(run.packets)}, headers.bytes(),
                               {payload, packet.length});
   add_framing(run, headers.bytes());
-  add_piece(run, payload, packet.length);
+  packet.length < shortest_piece ? add_framing(run, {payload, packet.length})
+                                 : add_piece(run, payload, packet.length);
   add_framing(run, trailer.bytes());
   ++run.packets;
   run.bytes += size;
@@ -106,7 +118,7 @@ void WireLink::add_piece(const Run& run, const u8* bytes, size_t size) {
 
 void WireLink::add_framing(const Run& run, std::span<const u8> bytes) {
   framing_.insert(framing_.end(), bytes.begin(), bytes.end());
-  add_piece(run, &framing_[framing_.size() - bytes.size()], bytes.size());
+  add_piece(run, framing_.data() + framing_.size() - bytes.size(), bytes.size());
 }
 
 void WireLink::flush() {

@@ -45,6 +45,7 @@ class WireLink final : public Link {
     Ancillary ancillary;
   };
 
+  u8* next_payload();
   void release_held();
   void add_packet(const roce::Route& route, const roce::Packet& packet, const u8* payload);
   Run& run_for(const roce::Route& route, u32 size);

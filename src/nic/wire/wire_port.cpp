@@ -71,7 +71,9 @@ void WirePort::receive(Nanoseconds now, const std::function<void(const Arrival&)
       environment_.log.write(LogLevel::debug, "{}", error.what());
     }
   }
-  const int count = socket_ ? socket_.receive(messages_) : 0;
+  // After a lull there is seldom a second message, and looking for it would delay the first.
+  const int count = socket_ ? socket_.receive(std::span(messages_).first(is_busy_ ? batch : 1)) : 0;
+  is_busy_ = count > 0;
   for (int index = 0; index < count; ++index) {
     unpack(messages_[index], slots_[index], take);
     prepare(index);

@@ -50,6 +50,7 @@ class WirePort : Pinned {
   UdpSocket socket_;
   Nanoseconds next_attempt_{};
   bool wants_wakeups_ = true;
+  bool is_busy_ = false;
   std::unique_ptr<u8[]> buffer_;
   std::array<Slot, batch> slots_{};
   std::array<mmsghdr, batch> messages_{};
