@@ -1,9 +1,13 @@
 #include "check/monitor.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <set>
 
+#include "base/file.h"
 #include "base/status.h"
 #include "base/thread.h"
 #include "base/watch.h"
@@ -17,6 +21,22 @@ constexpr std::chrono::seconds longest_period{1};
 constexpr std::chrono::seconds patience_with_process{20};
 /// The run allows only time_to_explain for everything.
 constexpr std::chrono::seconds patience_at_timeout{1};
+
+/// After main() has called pthread_exit, a process ends with its last thread. Ours never end, and
+/// take no signals. Throws if a thread ends meanwhile.
+bool only_service_threads_remain() {
+  char byte = 0;
+  if (readlink("/proc/self/exe", &byte, 1) >= 0) return false;  // The main thread lives.
+  const std::string stat = read_file("/proc/self/stat");
+  if (!stat.substr(stat.rfind(')')).starts_with(") Z")) return false;
+  const std::string program = read_file("/proc/self/comm");
+  size_t others = 0;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    const std::string name = read_file(task.path() / "comm");
+    others += name == program || !name.starts_with("softdpa-") ? 1 : 0;
+  }
+  return others == 1;  // The main thread stays listed.
+}
 
 }  // namespace
 
@@ -81,6 +101,8 @@ void Monitor::run() {
       for (Nanoseconds left = period_; left > Nanoseconds(0); left = end - clock.now())
         desk_ ? desk_->serve(left) : std::this_thread::sleep_for(left);
       look(std::nullopt);
+      // Twice, as a listing can miss a thread that starts while its maker ends.
+      if (only_service_threads_remain() && only_service_threads_remain()) std::exit(0);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next look may do better
     }
   }

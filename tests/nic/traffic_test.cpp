@@ -113,7 +113,7 @@ class RandomTraffic {
       if (length <= 200 && below(2) == 0)
         request = {
             request.opcode, signaled, {},  request.immediate, request.key, request.address, 0, 0,
-            nullptr,        {},       data};
+            nullptr, nullptr, {}, data};
     }
     if (atomic) {
       u64& word = *reinterpret_cast<u64*>(remote + target);

@@ -77,10 +77,26 @@ TEST(Explore, GroupsFailuresAndQuotesTheCommand) {
                                      command));
 }
 
+TEST(Explore, EndsWhatARunLeavesBehind) {
+  const TempDir folder;
+  const Words holds_a_lock{"sh", "-c", "exec 9>\"$0\"; flock -n 9 || exit 1; sleep 20 &",
+                           folder / "lock"};
+  EXPECT_THAT(run_softdpa({"explore", "--runs", "2", "--jobs", "1"}, holds_a_lock),
+              PassesInSilence());
+}
+
 TEST(Explore, EachRunHasACopyOfTheHome) {
   write_file(std::filesystem::path(std::getenv("SOFTDPA_HOME")) / "kept", "");
   EXPECT_THAT(run_softdpa({"explore", "--runs", "3"}, {"sh", "-c", "rm \"$SOFTDPA_HOME/kept\""}),
               PassesInSilence());
+}
+
+TEST(Explore, TheReplayHasInheritedSettingsAndSparesTheCapture) {
+  const TempDir folder;
+  const Outcome outcome = run({{in_prefix("bin/softdpa"), "explore", "--runs", "1", "--pcap",
+                                folder / "all.pcap", "--", "false"},
+                               {{"SOFTDPA_FAULT", "any"}}});
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr(" --set fault=any "), Not(HasSubstr("all.pcap"))));
 }
 
 TEST(Explore, AWarningFailsASeedAndGoesIntoTheReport) {
@@ -93,12 +109,25 @@ TEST(Explore, AWarningFailsASeedAndGoesIntoTheReport) {
               AllOf(HasSubstr("\"seed\":1}"), HasSubstr("\"seed\":2}")));
 }
 
+TEST(Explore, KeepsWhatOthersAddToAnInheritedReport) {
+  const TempDir folder;
+  run({{in_prefix("bin/softdpa"), "explore", "--runs", "1", "--", "sh", "-c", "echo x >>\"$0\"",
+        folder / "shared"},
+       {{"SOFTDPA_REPORT", folder / "shared"}}});
+  EXPECT_EQ(read_file(folder / "shared"), "x\n");
+}
+
 TEST(Explore, EndsAHangAndRefusesWhatCannotRun) {
   EXPECT_THAT(run_softdpa({"explore", "--runs", "1", "--timeout", "0.05"}, {"sleep", "600"}).out,
               AllOf(HasSubstr("timeout: 1 seed"), HasSubstr("--seed 1 --timeout 0.05 -- sleep")));
   EXPECT_EQ(run_softdpa({"explore"}, {"/no/such/program"}).status, 127);
   EXPECT_EQ(run_softdpa({"explore", "--runs", "0"}, {"true"}).status, 2);
   EXPECT_EQ(run_softdpa({"explore"}, {}).status, 2);
+  EXPECT_EQ(run_softdpa({"explore", "--pcap-in", "/no/such"}, {"true"}).status, 2);
+  EXPECT_THAT(
+      run_softdpa({"explore", "--runs", "2", "-j1"}, {"sh", "-c", "exit $((SOFTDPA_SEED*128-1))"})
+          .out,
+      AllOf(HasSubstr("exit status 127: 1 seed"), HasSubstr("exit status 255: 1 seed")));
 }
 
 TEST(Fault, FailsTheNthCallAndNamesIt) {

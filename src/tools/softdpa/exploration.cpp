@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/settings.h"
 #include "base/text.h"
@@ -48,9 +49,16 @@ std::string Exploration::progress_bar() const {
 
 std::string Exploration::replay_command(const Verdict& verdict, double timeout) const {
   std::string command = fmt::format("softdpa run --seed {}", verdict.seed);
-  for (const auto& [name, value] : options_.settings) {
+  decltype(options_.settings) settings;
+  for (const SettingInfo& info : all_settings()) {
+    const char* const value = std::getenv(info.variable().c_str());
+    if (value != nullptr && *value != '\0' && info.key != "home" && !options_.names(info.key))
+      settings.emplace_back(info.key, value);
+  }
+  settings.insert(settings.end(), options_.settings.begin(), options_.settings.end());
+  for (const auto& [name, value] : settings) {
     const std::string_view key = find_setting(name).key;
-    if (key != "seed" && key != "report" && key != "sarif" && key != "timeout")
+    if (key != "seed" && key != "report" && key != "sarif" && key != "pcap" && key != "timeout")
       command += " --set " + shell_quoted(fmt::format("{}={}", key, value));
   }
   if (verdict.status == check::timeout_status) command += fmt::format(" --timeout {}", timeout);

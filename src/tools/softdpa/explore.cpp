@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "check/reporter.h"
 #include "commands.h"
 #include "environment.h"
+#include "ether/cable.h"
 #include "exploration.h"
 
 namespace softdpa::tool {
@@ -68,6 +70,7 @@ void end_runs(std::list<Trial>& running) {
 int explore_command(const Options& options) {
   Settings settings = prepare_environment(options);
   check::Suppressions::read(settings.suppressions);
+  ether::check_cables(settings);
   if (settings.timeout == 0) {
     settings.timeout = default_trial_seconds;
     setenv("SOFTDPA_TIMEOUT", std::to_string(default_trial_seconds).c_str(), 1);
@@ -75,10 +78,14 @@ int explore_command(const Options& options) {
   const u64 first = std::max<u64>(settings.seed, 1);
   Settings().set("seed", std::to_string(first + options.runs - 1));
   if (options.names("sarif") && !settings.sarif.empty()) write_file(settings.sarif, "");
-  std::string report = options.names("report") || !std::filesystem::exists(settings.report)
-                           ? ""
-                           : read_file(settings.report);
-  if (!settings.report.empty()) write_file(settings.report, report);
+  if (options.names("pcap") && !settings.pcap.empty()) write_file(settings.pcap, "");
+  Fd report;
+  if (!settings.report.empty()) {  // One that is inherited is shared, so it is only added to.
+    const int flags =
+        O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (options.names("report") ? O_TRUNC : 0);
+    report = Fd::checked(open(settings.report.c_str(), flags, 0666),
+                         "cannot write " + settings.report);
+  }
   const std::filesystem::path home = options.names("home") ? "" : card::Home(settings).path();
   const size_t jobs = options.jobs != 0 ? options.jobs : usable_cpus();
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
@@ -93,15 +100,16 @@ int explore_command(const Options& options) {
     if (shows_progress) fmt::print(stderr, "\r{}", exploration.progress_bar());
     std::optional<Verdict> verdict = finish_next(running);
     if (!verdict) break;
-    report += verdict->report;
-    if (verdict->status == cannot_execute_status || verdict->status == not_found_status)
+    if (report) write_all(report.get(), settings.report, verdict->report);
+    // The command may give these statuses itself.
+    if ((verdict->status == cannot_execute_status || verdict->status == not_found_status) &&
+        verdict->output.starts_with("    softdpa: cannot run "))
       cannot_run = verdict->status;
     exploration.add(std::move(*verdict));
   }
   end_runs(running);
   if (shows_progress) fmt::print(stderr, "\r\033[K");
 
-  if (!settings.report.empty()) write_file(settings.report, report);
   fmt::print("{}", exploration.summary(settings.timeout));
   if (interruption != 0) return 128 + interruption;
   return cannot_run.value_or(exploration.has_failures() ? findings_status : 0);

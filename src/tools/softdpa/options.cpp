@@ -69,6 +69,7 @@ void describe_commands(CLI::App& app, Options& options) {
                               "Run a command and its children on softdpa's libraries");
   add_run_options(run, options);
   add_set_option(run, options);
+  run.add_flag("--end-orphans", options.ends_orphans)->group("");
   run.prefix_command()->footer(
       "Give the command last: softdpa run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
       "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");

@@ -27,6 +27,7 @@ struct Options {
   int process = 0;
   bool json = false;
   bool all = false;
+  bool ends_orphans = false;  ///< For the runs of `explore`.
 
   /// Whether the command line gives this setting.
   bool names(std::string_view key) const;

@@ -66,6 +66,7 @@ int run_command(const Options& options) {
   Child child(options.command, Child::Kind::command);
   const std::optional<int> status = child.wait(deadline);
   if (!status) end_at_timeout(child, *tally, settings.timeout);
+  if (status && options.ends_orphans) child.end_all();
 
   if (outer_run) pass_on(*tally, *outer_run);
   print_summary(*tally);

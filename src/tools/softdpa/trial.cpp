@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "base/finding.h"
@@ -55,8 +56,8 @@ void read_report(const std::string& text, Verdict& verdict) {
 
 std::string describe_status(int status) {
   if (status == check::timeout_status) return "timeout";
-  return status > 128 ? fmt::format("signal {}", status - 128)
-                      : fmt::format("exit status {}", status);
+  return status > 128 && status < 128 + NSIG ? fmt::format("signal {}", status - 128)
+                                             : fmt::format("exit status {}", status);
 }
 
 /// From the first error or warning on, if there is one, since all that follows may be its effect.
@@ -81,7 +82,7 @@ Trial::Trial(u64 seed, const std::vector<std::string>& command, const fs::path& 
 
 Command Trial::prepare(const std::vector<std::string>& command, const fs::path& home) const {
   Command run{{installed_prefix() / "bin/softdpa", "run", "--seed", std::to_string(seed_),
-               "--report", folder_ / "report", "--"}};
+               "--report", folder_ / "report", "--end-orphans", "--"}};
   run.arguments.insert(run.arguments.end(), command.begin(), command.end());
   if (!home.empty()) {
     copy_home(home, folder_ / "home");
