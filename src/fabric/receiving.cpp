@@ -10,6 +10,8 @@ void Hosts::reply(Flow& flow, Item* packet, u32 bytes) {
 
 void Hosts::receive_data(Item* packet) {
   Flow& flow = *flows_[packet->flow];
+  // Its goodput is over its lifetime, so what the queues still held must not count.
+  if (flow.ending == Flow::Ending::stopped) return calendar_.recycle(packet);
   const u64 before = flow.delivered;
   flow.responder.receive({.opcode = packet->code,
                           .flags = packet->flags,

@@ -148,6 +148,11 @@ TEST_F(Fabric, PoissonArrivalsOfferTheirLoad) {
   EXPECT_EQ(results["slowdown_by_size"].size(), 20);
 }
 
+TEST_F(Fabric, WhatArrivesAfterAFlowHasStoppedIsNotItsGoodput) {
+  const Json results = sim("none --incast 4 --set traffic.lifetime=1ms --duration 2ms");
+  EXPECT_NEAR(goodput(results, 0), 25 * efficiency, 0.5);
+}
+
 TEST_F(Fabric, StaggeredFlowsComeAndGo) {
   const Json results = sim("none --staggered 3 --set traffic.lifetime=1ms");
   EXPECT_EQ(results["duration_us"], 5000);

@@ -40,6 +40,14 @@ TEST_F(Output, TheSameSeedGivesTheSameBytes) {
   EXPECT_FALSE(first == outputs("8"));
 }
 
+TEST_F(Output, AFileThatTheScenarioNamesIsNotOverwritten) {
+  write("flows", "1\n0 1 3 100 10000 2.0\n");
+  write("s.yaml", "version: 1\ntraffic: {kind: hpcc, file: flows}\n");
+  EXPECT_THAT(refusal("sim none -s s.yaml --csv flows"), HasSubstr("would be overwritten"));
+  EXPECT_THAT(refusal("sweep none --grid hpcc-flows=flows --csv flows"),
+              HasSubstr("would be overwritten"));
+}
+
 TEST_F(Output, NamesStayTextInCsv) {
   write("s.yaml", R"(version: 1
 topology: {kind: custom, switches: [s], links: [["=1+1", s], ['a,"b"', s]]}
@@ -74,6 +82,12 @@ TEST_F(Output, ASweepsRowsAreThoseOfSingleRuns) {
     EXPECT_EQ(runs[7][key], single[key]) << key;
   }
   EXPECT_THAT(read("table"), testing::StartsWith("run,algorithm,AI,incast,seed,duration_us,"));
+}
+
+TEST_F(Output, AnAxisWinsOverASetting) {
+  const Outcome outcome =
+      pcc("sweep none --grid link=100G --set topology.link=10G --duration 200us --json");
+  EXPECT_GT(Json::parse(outcome.out)["runs"][0]["total_goodput_gbps"], 90);
 }
 
 TEST_F(Output, ASweepGoesOnAfterACrash) {

@@ -115,6 +115,16 @@ TEST_F(Scenarios, AMistakeInAnHpccFileNamesItsLine) {
               HasSubstr("f.txt:3: host 0 would send"));
 }
 
+TEST_F(Scenarios, AnotherTopologyKeepsTheRateBetweenSwitches) {
+  write("s.yaml", R"(version: 1
+topology: {kind: dumbbell, fabric_link: 10G}
+traffic: {kind: flow, from: 0, to: 3}
+duration: 300us
+)");
+  EXPECT_LT(sim("none -s s.yaml --topology dumbbell:2")["total_goodput_gbps"], 10);
+  EXPECT_GT(sim("none -s s.yaml --topology star:4")["total_goodput_gbps"], 90);
+}
+
 TEST_F(Scenarios, AMistakeOnTheCommandLineNamesItsOption) {
   EXPECT_THAT(refusal("sim dcqcn --link fast"), HasSubstr("--link: link: expected a rate"));
   EXPECT_THAT(refusal("sim dcqcn --incast 0"),

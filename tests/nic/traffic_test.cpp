@@ -111,9 +111,9 @@ class RandomTraffic {
     } else {
       store(remote, to_.buffer, landing, data.data());
       if (length <= 200 && below(2) == 0)
-        request = {
-            request.opcode, signaled, {},  request.immediate, request.key, request.address, 0, 0,
-            nullptr, nullptr, {}, data};
+        request = {request.opcode, signaled,        {}, request.immediate,
+                   request.key,    request.address, 0,  0,
+                   nullptr,        nullptr,         {}, data};
     }
     if (atomic) {
       u64& word = *reinterpret_cast<u64*>(remote + target);

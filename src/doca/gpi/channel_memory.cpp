@@ -83,8 +83,8 @@ void GpiChannelMemory::reset_signal(u32 signal) {
   show_kernels(signals_[signal].value, 0);
 }
 
-void GpiChannelMemory::end_signals() {
-  show_kernels(progress_->signals_ended, 1);
+void GpiChannelMemory::set_signals_ended(bool ended) {
+  show_kernels(progress_->signals_ended, ended ? 1 : 0);
 }
 
 }  // namespace softdpa::doca

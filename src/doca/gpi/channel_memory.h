@@ -41,8 +41,8 @@ class GpiChannelMemory : Pinned {
   Range signals() const { return Range::at(signals_, signal_count_ * sizeof *signals_); }
   void count_signal(u32 signal);
   void reset_signal(u32 signal);
-  /// Ends the waits on signals, now and later.
-  void end_signals();
+  /// While this is so, every wait on a signal ends.
+  void set_signals_ended(bool ended);
 
  private:
   const u32 depth_;

@@ -83,6 +83,7 @@ void GpiEngine::connect(GpiEndpoint& endpoint, nic::QpAttributes attributes,
   endpoint.qp.connect(attributes);
   const nic::Nic::Lock lock(nic_);
   endpoint.connected = true;
+  review_signals();
 }
 
 std::string GpiEngine::summary() const {
@@ -207,8 +208,11 @@ void GpiEngine::refuse(const GpiDescriptor& descriptor, std::string_view why) {
                                      memory_.consumed()));
   environment_.findings.raise(finding.add("created", made_));
   failed_ = true;
-  if (!descriptor.is_control() && descriptor.endpoint() < endpoints_.size())
+  if (!descriptor.is_control() && descriptor.endpoint() < endpoints_.size()) {
     memory_.mark_failure(memory_.user_counters() + descriptor.endpoint());
+    // For flushes that report to a counter of the program's.
+    if (const auto& endpoint = endpoints_[descriptor.endpoint()]) endpoint->lost_work = true;
+  }
   if (descriptor.counter() < memory_.all_counters()) conclude(descriptor.report(), false);
 }
 
@@ -288,8 +292,16 @@ void GpiEngine::end(GpiEndpoint& endpoint, bool in_order) {
   environment_.log.write(in_order ? LogLevel::debug : LogLevel::warning, "GPI endpoint {} {}",
                          endpoint.index,
                          in_order ? "was closed by its peer" : "has failed, or its peer has gone");
-  if (++ended_endpoints_ == endpoints_.size() || (endpoint.peer_signals && !in_order))
-    memory_.end_signals();
+  ++ended_endpoints_;
+  lost_signaller_ |= endpoint.peer_signals && !in_order;
+  review_signals();
+}
+
+void GpiEngine::review_signals() {
+  memory_.set_signals_ended(lost_signaller_ ||
+                            std::ranges::none_of(endpoints_, [](const auto& endpoint) {
+                              return endpoint->connected && !endpoint->ended;
+                            }));
 }
 
 }  // namespace softdpa::doca

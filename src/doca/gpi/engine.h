@@ -49,6 +49,7 @@ class GpiEngine final : nic::Feeder, nic::CompletionSink, Pinned {
   void conclude(GpiReport report, bool success);
   void receive(GpiEndpoint& endpoint, const nic::Cqe& entry);
   void end(GpiEndpoint& endpoint, bool in_order);
+  void review_signals();
 
   const nic::ProtectionDomain domain_;
   nic::Nic& nic_ = *domain_.nic;
@@ -72,6 +73,7 @@ class GpiEngine final : nic::Feeder, nic::CompletionSink, Pinned {
   Nanoseconds last_work_ = environment_.clock.now();
   bool has_worked_ = false;  ///< Since last_work_ was set.
   bool has_more_ = false;
+  bool lost_signaller_ = false;  ///< A GPI peer has gone without a word.
   bool closed_ = false;
   std::atomic<bool> failed_ = false;
   std::vector<std::unique_ptr<GpiEndpoint>> endpoints_;

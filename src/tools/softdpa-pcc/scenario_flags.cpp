@@ -82,7 +82,8 @@ void apply(Value& document, const Assignment& given) {
     // The links of the scenario's own topology carry over.
     Value topology = topology_of(given);
     const Value old = document.get("topology", "");
-    for (const std::string_view key : {"link", "delay", "loss"}) {
+    for (const std::string_view key : {"link", "delay", "loss", "fabric_link"}) {
+      if (key == "fabric_link" && topology.need("kind").text == "star") continue;
       if (const Value* kept = old.find(key)) topology.set(key, *kept);
     }
     document.set(flag->path, std::move(topology));

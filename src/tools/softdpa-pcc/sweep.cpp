@@ -67,7 +67,14 @@ class Sweep {
 
   fabric::Scenario scenario_at(u64 point) const {
     std::vector<Assignment> assignments = options_.assignments;
-    for (Assignment& given : grid_.at(point)) assignments.push_back(std::move(given));
+    for (Assignment& given : grid_.at(point)) {
+      // --set is applied after options, and would hide an axis that is the option for its key.
+      if (const ScenarioFlag* flag = find_flag(given.key)) {
+        const std::string key = (flag->kind.empty() ? "" : "traffic.") + std::string(flag->path);
+        std::erase_if(assignments, [&](const Assignment& other) { return other.key == key; });
+      }
+      assignments.push_back(std::move(given));
+    }
     return fabric::read_scenario(compose(document_, std::move(assignments)));
   }
 

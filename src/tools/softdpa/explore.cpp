@@ -83,8 +83,8 @@ int explore_command(const Options& options) {
   if (!settings.report.empty()) {  // One that is inherited is shared, so it is only added to.
     const int flags =
         O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | (options.names("report") ? O_TRUNC : 0);
-    report = Fd::checked(open(settings.report.c_str(), flags, 0666),
-                         "cannot write " + settings.report);
+    report =
+        Fd::checked(open(settings.report.c_str(), flags, 0666), "cannot write " + settings.report);
   }
   const std::filesystem::path home = options.names("home") ? "" : card::Home(settings).path();
   const size_t jobs = options.jobs != 0 ? options.jobs : usable_cpus();

@@ -207,6 +207,8 @@ TEST_F(GpiPair, ABadDescriptorFailsAloneAndEndsTheWaitsOnIt) {
                                     HasSubstr("no counter 16")));
   EXPECT_TRUE(far.memory->bytes == theirs);
   EXPECT_EQ(softdpa_gpi_dev_flush(ring, 0), DOCA_ERROR_DRIVER);
+  post_raw(ring, {header(control | DOCA_GPUNETIO_GPI_WQE_CTRL_OP_CHANNEL_FLUSH, 6, 3)});
+  EXPECT_EQ(softdpa_gpi_dev_wait_counter(ring, 3, 1), DOCA_ERROR_DRIVER);
   EXPECT_EQ(softdpa_gpi_dev_flush(ring, 2), DOCA_ERROR_INVALID_VALUE);
   EXPECT_EQ(softdpa_gpi_dev_wait_counter(ring, 16, 1), DOCA_ERROR_INVALID_VALUE);
   EXPECT_EQ(softdpa_gpi_dev_wait_signal(ring, 16, 1), DOCA_ERROR_INVALID_VALUE);
@@ -273,6 +275,16 @@ TEST_F(GpiPair, APeerThatLeavesInOrderEndsNoWaitWhileAnotherCanSignal) {
   EXPECT_EQ(softdpa_gpi_dev_wait_signal(near.ring, 0, 2), DOCA_ERROR_DRIVER);
   EXPECT_OK(softdpa_gpi_dev_wait_signal(near.ring, 0, 1));
   EXPECT_OK(doca_gpi_channel_get_error_state(near.channel));
+}
+
+TEST_F(GpiPair, AnEndpointCannotSignalUntilItIsConnected) {
+  make_pair({.endpoints = 2});
+  ok(doca_gpi_channel_destroy(far.channel));
+  EXPECT_EQ(softdpa_gpi_dev_wait_signal(near.ring, 0, 1), DOCA_ERROR_DRIVER);
+  const GpiEnd late = make_gpi();
+  connect(near, 1, late, 0);
+  softdpa_gpi_dev_put(late.ring, 0, 0, 0, 0, 0, 0, {.signal = 0});
+  EXPECT_OK(softdpa_gpi_dev_wait_signal(near.ring, 0, 1));
 }
 
 TEST_F(GpiPair, TalksToAPeerThatIsNotGpi) {
