@@ -153,7 +153,7 @@ int main(int argc, char** argv) {
   const bool is_target = fork() == 0;
   close(sockets[!is_target]);
   const End end(sockets[is_target], size);
-  if (is_target) _exit(be_target(end));
+  if (is_target) return be_target(end);
 
   std::fill_n(end.memory, size, filler);
   waits_run_nic = way != "gpi-passive";
@@ -164,6 +164,4 @@ int main(int argc, char** argv) {
   int status = 1;
   require(wait(&status) > 0 && status == 0, "confirm that the data arrived");
   fmt::print("{:.0f}\n", count / seconds);
-  std::fflush(stdout);
-  _exit(0);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nic/qp_context.h"
+#include "nic/stalls.h"
 
 namespace softdpa::nic {
 namespace {
@@ -285,8 +286,11 @@ bool Core::has_work() {
       if (!qp->peer_died) continue;
       qp->sender.peer_died();
       // Requests in flight fail by themselves, and say why.
-      if (qp->attributes.ends_with_peer && qp->state() != QpState::error && qp->sender.is_drained())
+      if (qp->attributes.ends_with_peer && qp->state() != QpState::error &&
+          qp->sender.is_drained()) {
+        report_if_peer_died(*qp);
         qp->fail(Event::qp_fatal);
+      }
       schedule(*qp);
     }
   }

@@ -120,6 +120,7 @@ TEST_F(KilledPeer, EndsAWaitForAMessageWithNothingInFlight) {
   connect_rdmi(Datapath::dpa);
   kill_peer();
   EXPECT_EQ(next_element(end.receives).type, DOCA_DPA_DEV_COMP_RECV_ERR);
+  EXPECT_THAT(take_reports(), AllOf(HasSubstr("warning: peer-gone"), HasSubstr("which died")));
 }
 
 /// Each thread is in another kind of wait. All but the last also wait for room in the ring.

@@ -2,6 +2,8 @@
 
 #include "rig.h"
 
+extern "C" doca_dpa_func_t take_one;
+
 namespace softdpa::test {
 namespace {
 
@@ -312,6 +314,22 @@ TEST_F(Rdmi, AKernelPostsEntriesAllOrNone) {
   EXPECT_EQ(call(count_entries, near.poster_handle()), 10);
 }
 
+TEST_F(Rdmi, AnEntryThatTheHostPostsWakesAThread) {
+  const Thread thread = make_thread(take_one);
+  const Completions completions = make_completions(4, thread.object);
+  doca_sync_event* const woken = make_event();
+  run(thread, {.completions = completions.handle, .event = handle_of(woken)});
+  Area& entry = make_area(sizeof(softdpa_rdmi_cqe));
+  softdpa_rdmi_cqe_init(reinterpret_cast<softdpa_rdmi_cqe*>(entry.bytes.data()), 0, 0, 0, 0, 0);
+  near.poster = make_poster();
+  ok(doca_rdmi_poster_dpa_completion_attach(near.poster, completions.object));
+  ok(doca_ctx_set_datapath_on_dpa(near.poster_ctx(), dpa));
+  ok(doca_ctx_start(near.poster_ctx()));
+  ASSERT_OK(doca_rdmi_poster_post(near.poster, entry.bytes.data(), 1, entry.key));
+  wait_for(woken, 1);
+  EXPECT_EQ(read<station>(thread.station).count, 1);
+}
+
 TEST_F(Rdmi, TheHostPostsEntriesThatDisturbNoRequestOfItsOwn) {
   make_pair(Datapath::host);
   auto* const entries = reinterpret_cast<softdpa_rdmi_cqe*>(near.memory->bytes.data());
@@ -400,6 +418,33 @@ TEST_F(Rdmi, AMismatchedSourceFailsOnlyAtTheHandle) {
   u64 handle = 0;
   EXPECT_EQ(doca_rdmi_connection_get_dpa_handle(near.connection, &handle), DOCA_ERROR_BAD_STATE);
   EXPECT_THAT(take_reports(), HasSubstr("call doca_ctx_set_datapath_on_dpa"));
+}
+
+class OnTheArmSide : public Initiators {
+ protected:
+  void SetUp() override {
+    setenv("SOFTDPA_SIDE", "dpu", 1);
+    Initiators::SetUp();
+  }
+};
+
+TEST_F(OnTheArmSide, ASubfunctionHasRdmiThroughAnExtendedContextAndNoGpi) {
+  doca_dev* const subfunction = open_device(2);
+  own(subfunction, doca_dev_close);
+  doca_dpa* extended = nullptr;
+  ok(doca_dpa_device_extend(dpa, subfunction, &extended));
+  own(extended, doca_dpa_destroy);
+  ok(doca_verbs_context_create(doca_dev_as_devinfo(subfunction), 0, &verbs));
+  own(verbs, doca_verbs_context_destroy);
+  const RdmiEnd end = make_end(Datapath::dpa_with_cq);
+  EXPECT_EQ(doca_ctx_start(end.connection_ctx()), DOCA_ERROR_NOT_SUPPORTED);
+  EXPECT_THAT(take_reports(), HasSubstr("doca_dpa_device_extend"));
+  ok(doca_ctx_set_datapath_on_dpa(end.connection_ctx(), extended));
+  EXPECT_OK(doca_ctx_start(end.connection_ctx()));
+
+  doca_gpi* gpi = nullptr;
+  EXPECT_EQ(doca_gpi_create(subfunction, &gpi), DOCA_ERROR_NOT_SUPPORTED);
+  EXPECT_THAT(take_reports(), HasSubstr("mlx5_2 has no GPU datapath"));
 }
 
 }  // namespace
