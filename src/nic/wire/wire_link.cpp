@@ -116,7 +116,7 @@ void WireLink::add_piece(const Run& run, const u8* bytes, size_t size) {
   }
 }
 
-void WireLink::add_framing(const Run& run, std::span<const u8> bytes) {
+[[gnu::noinline]] void WireLink::add_framing(const Run& run, std::span<const u8> bytes) {
   framing_.insert(framing_.end(), bytes.begin(), bytes.end());
   add_piece(run, framing_.data() + framing_.size() - bytes.size(), bytes.size());
 }
