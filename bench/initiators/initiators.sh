@@ -8,10 +8,10 @@ source "$(dirname "$0")/../pair.sh"
 ways=(rdmi gpi gpi-passive)
 ours() { "$root/build/release/bench/initiators/initiators_bench" "$@"; }
 for _ in 1 2 3 4 5; do
-  record small.verbs "$(perftest 5 ib_write_bw 8 1000000)"
-  for way in "${ways[@]}"; do record "small.$way" "$(ours "$way" 8 1000000 | awk '{ print $1 / 1e6 }')"; done
-  record large.verbs "$(perftest 4 ib_write_bw 1048576 2048)"
-  for way in "${ways[@]}"; do record "large.$way" "$(ours "$way" 1048576 2048)"; done
+  record small.verbs "$(perftest 5 ib_write_bw 8 500000)"
+  for way in "${ways[@]}"; do record "small.$way" "$(ours "$way" 8 500000 | awk '{ print $1 / 1e6 }')"; done
+  record large.verbs "$(perftest 4 ib_write_bw 1048576 1024)"
+  for way in "${ways[@]}"; do record "large.$way" "$(ours "$way" 1048576 1024)"; done
 done
 
 cells() {
