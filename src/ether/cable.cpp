@@ -51,8 +51,13 @@ Cable cable_of(const Settings& settings, u32 port) {
 
 void check_cables(const Settings& settings) {
   for (const u32 port : {0, 1}) cable_of(settings, port);
-  if (settings.pcap_in.empty()) return;
   std::error_code ignored;
+  if (std::filesystem::is_fifo(settings.pcap, ignored)) {
+    fail(Status::bad_config,
+         "cannot record to the pipe {}; give a file, and follow that with tail -c +1 -f",
+         printable(settings.pcap));
+  }
+  if (settings.pcap_in.empty()) return;
   if (std::filesystem::equivalent(settings.pcap_in, settings.pcap, ignored))
     fail(Status::bad_config, "{} cannot be both replayed and recorded to",
          printable(settings.pcap));

@@ -1,11 +1,22 @@
 #include "ether/switch.h"
 
+#include <linux/if_packet.h>
+#include <sys/socket.h>
+
 #include "nic/qp_context.h"
 
 namespace softdpa::ether {
 namespace {
 
 constexpr u32 frames_in_a_batch = nic::batch_cost / nic::packet_cost;
+
+/// The frames that found a packet socket full since the last call.
+u32 take_overflow(const Fd& socket) {
+  tpacket_stats totals{};
+  socklen_t size = sizeof totals;
+  getsockopt(socket.get(), SOL_PACKET, PACKET_STATISTICS, &totals, &size);
+  return totals.tp_drops;
+}
 
 }  // namespace
 
@@ -131,6 +142,11 @@ u32 Switch::read_interface(Jack& jack) {
     if (!frame) break;
     if (frame->size() < max_frame) core_.record(*frame);
     jack.port.receive(*frame, {});
+  }
+  // A socket that has been full gives more than one frame.
+  if (count > 1 && jack.cable.kind == Cable::Kind::interface) {
+    if (const u32 lost = take_overflow(jack.interface->fd()))
+      core_.environment.findings.count("frames dropped, no buffer", lost);
   }
   return count;
 }

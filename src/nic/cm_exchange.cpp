@@ -141,6 +141,8 @@ Path CmExchange::path_back(const roce::CmMessage& request) {
 }
 
 void CmExchange::send(const Path& path, const roce::CmMessage& message) {
+  // A lookup is never established: its answer is its end.
+  if (message.kind == CmKind::lookup_reply) half_open_.erase(message.local_id);
   if (path.is_wire()) repeater_.note_sent(path, message, core_.read_clock());
   post(path, message);
 }

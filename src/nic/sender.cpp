@@ -159,7 +159,15 @@ bool Sender::issue(Work& work) {
 
 u32 Sender::send_packet(roce::Requester::Outgoing& out) {
   Work& work = works_[out.request];
-  if (qp_.config.service == roce::Service::ud) qp_.path = path_of_datagram(work);
+  if (qp_.config.service == roce::Service::ud) {
+    qp_.path = path_of_datagram(work);
+    if (qp_.path.is_wire() && out.packet.length > 1U << qp_.domain.function->log_mtu()) {
+      work.refuse(Syndrome::local_length,
+                  "a datagram for the network cannot be longer than the port's active MTU");
+      requester_.abandon(out);
+      return packet_cost;
+    }
+  }
   u8* const payload = qp_.reserve(out.packet);
   if (payload == nullptr) return 0;
 

@@ -80,6 +80,21 @@ TEST_F(WireLink, ADatagramTellsWhereItCameFrom) {
   EXPECT_EQ(roce::parse_grh(grh).value().source, peer.route.source);
 }
 
+TEST_F(WireLink, ADatagramLongerThanThePortsMtuFails) {
+  ip("link set lo mtu 1500");
+  Site here("127.0.0.1");
+  End end(here.domain(), Service::ud);
+  end.qp.connect({.queue_key = 7});
+  const nic::AddressVector to =
+      nic::make_address_vector({here.address(), *card::parse_ip("127.0.0.2")}, 3, 5000, 7);
+  for (const u32 length : {1024, 1025}) {
+    const nic::Sge data = end.buffer.sge(0, length);
+    end.qp.post(
+        0, {.opcode = WqeOpcode::send, .flags = signaled, .destination = &to, .sges = {&data, 1}});
+    EXPECT_EQ(end.outcome(), length == 1024 ? Syndrome::none : Syndrome::local_length);
+  }
+}
+
 TEST_F(WireLink, ProcessesShareAnAddressAndOutliveTheOneThatHadThePort) {
   Site here("127.0.0.1");
   Site there("127.0.0.2");

@@ -112,5 +112,23 @@ TEST_F(WireManager, AFloodOfRequestsTakesBoundedMemory) {
   EXPECT_EQ(listener.events.next().message.local_id, 2000);
 }
 
+TEST_F(WireManager, AnAnsweredLookupNoLongerWaits) {
+  Site site("127.0.0.1");
+  CmEvents events;
+  nic::CmId listener(*site.process, nic::PortSpace::udp, &events);
+  listener.bind(nic::Endpoint{.port = 7000});
+  listener.listen();
+  RawPeer peer("127.0.0.2", site);
+  std::vector<nic::CmEvent> kept;
+  for (u32 id = 1; id <= 1100; ++id) {
+    roce::CmMessage lookup = request_from(peer, id);
+    lookup.kind = CmKind::lookup;
+    lookup.port_space = static_cast<u16>(nic::PortSpace::udp);
+    peer.send(lookup);
+    kept.emplace_back(events.next()).id->accept({.qp = 6});
+    ASSERT_EQ(peer.next(CmKind::lookup_reply).remote_id, id);
+  }
+}
+
 }  // namespace
 }  // namespace softdpa::test

@@ -3,11 +3,13 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "check/deadline.h"
 #include "child.h"
 #include "commands.h"
 #include "environment.h"
 #include "ether/cable.h"
+#include "nic/capture.h"
 
 namespace softdpa::tool {
 namespace {
@@ -18,6 +20,18 @@ constexpr std::array all_levels{Level::error, Level::warning, Level::note};
 /// inherited is shared.
 void start_file(const Options& options, std::string_view key, const std::string& path) {
   if (options.names(key) && !path.empty()) write_file(path, "");
+}
+
+/// --pcap is easily typed for --pcap-in, and a recording cannot be made again.
+void protect_captures(const Settings& settings) {
+  std::error_code ignored;
+  for (const std::string& path : {settings.report, settings.sarif}) {
+    if (std::filesystem::equivalent(settings.pcap_in, path, ignored))
+      fail(Status::bad_config, "{} cannot be both replayed and written to", printable(path));
+  }
+  if (!std::filesystem::is_regular_file(settings.pcap, ignored)) return;
+  Log log;
+  const nic::Capture only_if_ours(settings.pcap, log);
 }
 
 void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {
@@ -51,6 +65,7 @@ int run_command(const Options& options) {
   const Settings settings = prepare_environment(options);
   check::Suppressions::read(settings.suppressions);  // A mistake is said before anything runs.
   ether::check_cables(settings);
+  protect_captures(settings);
   start_file(options, "report", settings.report);
   start_file(options, "sarif", settings.sarif);
   if (!settings.sarif.empty()) check::SarifLog(settings.sarif).create();

@@ -157,11 +157,15 @@ TEST_F(Captures, TheToolRefusesWhatCannotBeReplayedBeforeItRunsAnything) {
     EXPECT_EQ(outcome.out, "");
     EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("in.pcap: "), HasSubstr(cause)));
   }
+  EXPECT_THAT(shell(R"(mkfifo pipe; "$1" run --pcap pipe -- true)").err, HasSubstr("the pipe"));
   EXPECT_THAT(shell(R"("$1" run --pcap-in absent -- true)").err, HasSubstr("No such file"));
   EXPECT_THAT(shell(R"("$1" run --set cable1=eth0 -- true)").err, HasSubstr("tap:NAME"));
   const std::string path = save(pcap_of(numbered_frames(1)));
   EXPECT_THAT(shell(R"("$1" run --pcap-in in.pcap --pcap ./in.pcap -- true)").err,
               HasSubstr("both replayed and recorded"));
+  EXPECT_THAT(shell(R"("$1" run --pcap-in in.pcap --report in.pcap -- true)").err,
+              HasSubstr("both replayed and written"));
+  EXPECT_THAT(shell(R"("$1" run --pcap in.pcap -- true)").err, HasSubstr("is not a capture of"));
   EXPECT_EQ(read(path).frames.size(), 1U);
 }
 
