@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "nic/core.h"
 
@@ -157,7 +158,9 @@ void CmExchange::post(const Path& path, const roce::CmMessage& message) {
   if (core_.now() < next_search_) return;
   next_search_ = core_.now() + std::chrono::milliseconds(5);
   repeat_what_is_due();
-  for (const u32 number : std::exchange(searching_, {})) {
+  // A request that was repeated is refused twice, and must still be made again only once.
+  for (const auto due = std::exchange(searching_, {});
+       const u32 number : std::set(due.begin(), due.end())) {
     if (const auto id = ids_.find(number); id != ids_.end()) id->second->search(core_);
   }
 }

@@ -33,7 +33,7 @@ CmId::CmId(Nic& nic, PortSpace space, CmSink* sink) : nic_(nic), space_(space), 
   number_ = core->cm.add(*this);
   attributes_ = {.access = access::all,
                  .queue_key = datagram_queue_key,
-                 .send_psn = core->randomness.next() & roce::psn_mask,
+                 .receive_psn = core->randomness.next() & roce::psn_mask,
                  .timeout = cm_ack_timeout};
 }
 
@@ -50,7 +50,7 @@ CmId::CmId(Core& core, const CmId& listener, const roce::CmMessage& request, Pat
       attributes_(listener.attributes_),
       has_own_timeout_(listener.has_own_timeout_) {
   adopt(request);
-  attributes_.send_psn = core.randomness.next() & roce::psn_mask;
+  attributes_.receive_psn = core.randomness.next() & roce::psn_mask;
   attributes_.log_mtu = request.log_mtu;
   attributes_.retries = request.retries;
   if (!has_own_timeout_) attributes_.timeout = request.ack_timeout;
@@ -184,7 +184,7 @@ roce::CmMessage CmId::message(CmKind kind, const CmParameters& parameters) const
           .source_address = local_.address,
           .destination_address = peer_.address,
           .qp = parameters.qp,
-          .psn = attributes_.send_psn,
+          .psn = attributes_.receive_psn,
           .queue_key = datagram_queue_key,
           .about_reply = state_ == State::responded,
           .responder_resources = parameters.responder_resources,
@@ -283,7 +283,7 @@ QpAttributes CmId::qp_attributes() const {
 void CmId::adopt(const roce::CmMessage& message) {
   peer_number_ = message.local_id;
   attributes_.peer_qp = message.qp;
-  attributes_.receive_psn = message.psn;
+  attributes_.send_psn = message.psn;  // Each end says where the other is to start.
   attributes_.fetches = std::min<u8>(message.responder_resources, roce::max_fetches);
   attributes_.served_fetches = std::min<u8>(message.initiator_depth, roce::max_fetches);
   attributes_.not_ready_retries = message.not_ready_retries;
