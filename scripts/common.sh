@@ -5,10 +5,15 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+update_package_lists() { "${as_root[@]}" apt-get update -qq; }
+
 # need GROUP...: installs the missing packages of these groups of packages.txt. Where that cannot
 # be done, it lists them and goes on, since the same software may be there under other names.
 need() {
-  local group package missing=() as_root=()
+  local group package missing=()
   while read -r group package; do
     if [[ " $* " == *" $group "* &&
       $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
@@ -17,10 +22,9 @@ need() {
   done <"$root/scripts/packages.txt"
   ((${#missing[@]})) || return 0
 
-  ((EUID == 0)) || as_root=(sudo)
   if command -v apt-get >/dev/null && command -v "${as_root[0]:-env}" >/dev/null; then
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq || true
+    update_package_lists || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}" && return
   fi

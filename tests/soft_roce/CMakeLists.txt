@@ -1,0 +1,1 @@
+softdpa_add_test(soft_roce NEEDS_PREFIX)
