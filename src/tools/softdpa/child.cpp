@@ -94,6 +94,7 @@ std::optional<int> Child::wait(std::optional<Nanoseconds> deadline) {
     const timespec limit{left / 1s, (left % 1s).count()};
     siginfo_t info{};
     const int signal = sigtimedwait(&awaited_, &info, &limit);
+    told_to_end_ |= signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
     // The terminal signals the whole group, but tells only a session's leader of a hang-up.
     const bool only_to_us =
         info.si_code != SI_KERNEL || (signal == SIGHUP && getsid(0) == getpid());

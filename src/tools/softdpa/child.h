@@ -23,7 +23,7 @@ std::vector<pid_t> descendants_of(pid_t root);
 /// The signals that a Child passes on.
 sigset_t forwarded_signals();
 
-/// There is one in a process. It is killed if we are.
+/// A process has one at a time. It is killed if we are.
 class Child : Pinned {
  public:
   enum class Kind {
@@ -41,6 +41,9 @@ class Child : Pinned {
   /// Ends it and all that it started, orphans too: by SIGTERM, and a moment later by SIGKILL.
   void end_all();
 
+  /// Whether we have been sent a signal that asks a process to end.
+  bool was_told_to_end() const { return told_to_end_; }
+
   /// If Ctrl-C ended it, ends us likewise, so that a calling script stops too.
   void share_interruption() const;
 
@@ -53,6 +56,7 @@ class Child : Pinned {
   sigset_t awaited_;
   pid_t pid_ = 0;
   std::optional<int> wait_status_;
+  bool told_to_end_ = false;
 };
 
 }  // namespace softdpa::tool

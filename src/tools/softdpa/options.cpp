@@ -68,6 +68,9 @@ void describe_commands(CLI::App& app, Options& options) {
   CLI::App& run = add_command(app, options, Action::run, "run",
                               "Run a command and its children on softdpa's libraries");
   add_run_options(run, options);
+  run.add_flag_function(
+      "--job,!--no-job", [&options](i64 count) { options.job = count > 0; },
+      "Under mpirun, whether the ranks end with one summary; all must then be run like this");
   add_set_option(run, options);
   run.add_flag("--end-orphans", options.ends_orphans)->group("");
   run.prefix_command()->footer(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,7 @@ struct Options {
   int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
   std::vector<std::pair<std::string, std::string>> settings;  ///< Keys and values, in order.
   std::vector<std::string> command;
+  std::optional<bool> job;
   unsigned runs = 100;
   unsigned jobs = 0;
   bool markdown = false;

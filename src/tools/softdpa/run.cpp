@@ -9,6 +9,7 @@
 #include "commands.h"
 #include "environment.h"
 #include "ether/cable.h"
+#include "job.h"
 #include "nic/capture.h"
 
 namespace softdpa::tool {
@@ -48,15 +49,11 @@ void pass_on(const check::Tally& tally, check::Tally& outer_run) {
   for (const auto& [name, total] : tally.figures()) outer_run.add_to_figure(name, total);
 }
 
-void print_summary(const check::Tally& tally) {
-  std::string counts;
-  for (const Level level : all_levels) {
-    const u64 count = tally.count(level);
-    if (count != 0)
-      counts += fmt::format(", {} {}{}", count, name_of(level), count == 1 ? "" : "s");
-  }
-  if (!counts.empty()) fmt::print(stderr, "softdpa: summary: {}\n", counts.substr(2));
-  fmt::print(stderr, "{}", check::to_text(tally.figures()));
+/// `status` is nothing if the command was made to end, as a launcher does when it gives up a job.
+void print_summary(const check::Summary& summary, std::optional<u64> rank,
+                   std::optional<int> status) {
+  if (rank && status && hand_in(summary, *status)) return;
+  fmt::print(stderr, "{}", summary.to_text(rank ? fmt::format("rank {}: ", *rank) : ""));
 }
 
 }  // namespace
@@ -77,6 +74,7 @@ int run_command(const Options& options) {
   const auto outer_run = check::Tally::inherit();
   const auto tally = check::Tally::create(deadline);
   setenv(check::Tally::variable, tally->address().c_str(), 1);
+  const std::optional<u64> rank = claim_rank(options);
 
   Child child(options.command, Child::Kind::command);
   const std::optional<int> status = child.wait(deadline);
@@ -84,7 +82,9 @@ int run_command(const Options& options) {
   if (status && options.ends_orphans) child.end_all();
 
   if (outer_run) pass_on(*tally, *outer_run);
-  print_summary(*tally);
+  print_summary(check::Summary::of(*tally), rank,
+                child.was_told_to_end() ? std::nullopt
+                                        : std::optional(status.value_or(check::timeout_status)));
   if (!status) return check::timeout_status;
   child.share_interruption();
   return *status == 0 && tally->count(Level::error) > 0 ? findings_status : *status;
