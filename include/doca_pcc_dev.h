@@ -35,7 +35,8 @@ doca_pcc_dev_error_t doca_pcc_dev_user_set_algo_params(uint32_t port_num, uint32
 
 /* The built-in algorithm. Ours is DCQCN, which only stands in for a card's. */
 void doca_pcc_dev_default_internal_algo(doca_pcc_dev_algo_ctxt_t* algo_ctxt,
-                                        doca_pcc_dev_event_t* event, const doca_pcc_dev_attr_t* attr,
+                                        doca_pcc_dev_event_t* event,
+                                        const doca_pcc_dev_attr_t* attr,
                                         doca_pcc_dev_results_t* results);
 
 /*

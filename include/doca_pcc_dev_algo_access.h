@@ -22,7 +22,8 @@ doca_pcc_dev_error_t doca_pcc_dev_algo_init_metadata(
 doca_pcc_dev_error_t doca_pcc_dev_algo_init_param(uint32_t algo_idx, uint32_t param_id,
                                                   uint32_t default_value, uint32_t max_value,
                                                   uint32_t min_value, uint32_t permissions,
-                                                  uint32_t param_desc_size, uint64_t param_desc_addr);
+                                                  uint32_t param_desc_size,
+                                                  uint64_t param_desc_addr);
 /* `permissions` is 2 if reading may clear it. */
 doca_pcc_dev_error_t doca_pcc_dev_algo_init_counter(uint32_t algo_idx, uint32_t counter_id,
                                                     uint32_t max_value, uint32_t permissions,
@@ -71,7 +72,8 @@ doca_pcc_dev_error_t doca_pcc_dev_histogram_init(uint32_t port_num, uint32_t tar
                                                  const char* description,
                                                  doca_pcc_dev_histogram_t* h);
 /* Says which histograms are an algorithm's. */
-doca_pcc_dev_error_t doca_pcc_dev_algo_register_hist_ids(uint32_t algo_idx, const uint32_t* hist_ids,
+doca_pcc_dev_error_t doca_pcc_dev_algo_register_hist_ids(uint32_t algo_idx,
+                                                         const uint32_t* hist_ids,
                                                          uint32_t num_hist_ids);
 doca_pcc_dev_error_t doca_pcc_dev_histogram_enable(doca_pcc_dev_histogram_t h);
 doca_pcc_dev_error_t doca_pcc_dev_histogram_disable(doca_pcc_dev_histogram_t h);

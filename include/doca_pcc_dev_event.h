@@ -6,7 +6,8 @@
 
 /* Any event. */
 
-FORCE_INLINE doca_pcc_dev_event_general_attr_t doca_pcc_dev_get_ev_attr(doca_pcc_dev_event_t* event) {
+FORCE_INLINE doca_pcc_dev_event_general_attr_t
+doca_pcc_dev_get_ev_attr(doca_pcc_dev_event_t* event) {
   return event->ev_attr;
 }
 
@@ -32,7 +33,8 @@ FORCE_INLINE uint32_t doca_pcc_dev_get_roce_first_timestamp(doca_pcc_dev_event_t
 }
 
 /* Only for TX. */
-FORCE_INLINE doca_pcc_dev_roce_tx_cntrs_t doca_pcc_dev_get_roce_tx_cntrs(doca_pcc_dev_event_t* event) {
+FORCE_INLINE doca_pcc_dev_roce_tx_cntrs_t
+doca_pcc_dev_get_roce_tx_cntrs(doca_pcc_dev_event_t* event) {
   return event->ev_spec_attr.roce_tx.cntrs;
 }
 
@@ -47,7 +49,8 @@ FORCE_INLINE uint32_t doca_pcc_dev_get_roce_ack_first_sn(doca_pcc_dev_event_t* e
 }
 
 /* Not for TX. */
-FORCE_INLINE doca_pcc_dev_ack_nack_cnp_extra_t doca_pcc_dev_get_ack_nack_cnp_extra(doca_pcc_dev_event_t* event) {
+FORCE_INLINE doca_pcc_dev_ack_nack_cnp_extra_t
+doca_pcc_dev_get_ack_nack_cnp_extra(doca_pcc_dev_event_t* event) {
   return event->ev_spec_attr.ack_nack_cnp.extra;
 }
 

@@ -191,7 +191,7 @@ void measure_replay(double gigabytes) {
   std::free(memory);
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // The settings are read once in a process.
   if (fork() == 0) {
     measure_steering();
@@ -201,4 +201,7 @@ int main(int argc, char** argv) {
   wait(&status);
   measure_replay(argc > 1 ? std::strtod(argv[1], nullptr) : 10);
   return status != 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -102,7 +102,8 @@ void Monitor::run() {
         desk_ ? desk_->serve(left) : std::this_thread::sleep_for(left);
       look(std::nullopt);
       // Twice, as a listing can miss a thread that starts while its maker ends.
-      if (only_service_threads_remain() && only_service_threads_remain()) std::exit(0);
+      if (!only_service_threads_remain()) continue;
+      if (only_service_threads_remain()) std::exit(0);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next look may do better
     }
   }

@@ -53,6 +53,7 @@ Pcc::~Pcc() {
     return;
   }
   // In a forked child its thread is gone, and its locks may be held.
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
   static auto* const inherited = new std::vector<std::pair<pcc::Runner*, pcc::Tracer*>>;
   inherited->emplace_back(runner_.release(), tracer_.release());
 }

@@ -77,7 +77,9 @@ void Replay::pause(const CapturedPacket& packet) {
   due_ = core_.now() + pause_;
   const nic::QpContext* const queue = port_.starved_queue();
   const std::chrono::duration<double> limit(settings_.stall_after);
-  if (queue == nullptr || starved_ >= limit || (starved_ += pause_) < limit) return;
+  if (queue == nullptr || starved_ >= limit) return;
+  starved_ += pause_;
+  if (starved_ < limit) return;
   Finding finding{
       Rule::receiver_not_ready,
       fmt::format(

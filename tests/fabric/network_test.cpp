@@ -120,7 +120,7 @@ TEST_F(Fabric, MarksFollowTheProbabilityOfTheQueuesDepth) {
   const double depth = results["links"][0]["queue_p50_bytes"];
   const double packets = 100e9 * 20e-3 / 8 / 4178;
   EXPECT_NEAR(results["marks"].get<double>() / packets, 0.5 * (depth / 1024 - 100) / 400, 0.02);
-  EXPECT_NEAR(results["cnps"], 2 * 20'000 / 50, 40);
+  EXPECT_NEAR(results["cnps"], 2 * 20'000 / 50.0, 40);
   EXPECT_NEAR(results["counters"]["CNPS"], results["cnps"], 2);
 }
 

@@ -11,7 +11,7 @@ void check_attribute(std::string_view name, u64 value, u64 least, u64 most) {
 
 }  // namespace
 
-const GpiDomainAttributes& checked(const GpiDomainAttributes& attributes) {
+GpiDomainAttributes checked(const GpiDomainAttributes& attributes) {
   check_attribute("num_channels", attributes.channels, 1, 256);
   check_attribute("num_ep", attributes.endpoints, 1, 4096);
   check_attribute("num_binds", attributes.binds, 1, 65535);
@@ -19,7 +19,7 @@ const GpiDomainAttributes& checked(const GpiDomainAttributes& attributes) {
   return attributes;
 }
 
-const GpiChannelAttributes& checked(const GpiChannelAttributes& attributes) {
+GpiChannelAttributes checked(const GpiChannelAttributes& attributes) {
   check_attribute("gpu_wqe_num", attributes.ring_slots, 1, 32768);
   check_attribute("sq_wqe_num", attributes.in_flight, 1, 32768);
   check_attribute("srq_wqe_num", attributes.receives, 1, 32768);

@@ -25,8 +25,8 @@ struct GpiChannelAttributes {
 };
 
 /// Each fails with invalid_value, and names the setter.
-const GpiDomainAttributes& checked(const GpiDomainAttributes& attributes);
-const GpiChannelAttributes& checked(const GpiChannelAttributes& attributes);
+GpiDomainAttributes checked(const GpiDomainAttributes& attributes);
+GpiChannelAttributes checked(const GpiChannelAttributes& attributes);
 
 }  // namespace softdpa::doca
 

@@ -300,7 +300,7 @@ void GpiEngine::end(GpiEndpoint& endpoint, bool in_order) {
 void GpiEngine::review_signals() {
   memory_.set_signals_ended(lost_signaller_ ||
                             std::ranges::none_of(endpoints_, [](const auto& endpoint) {
-                              return endpoint->connected && !endpoint->ended;
+                              return endpoint && endpoint->connected && !endpoint->ended;
                             }));
 }
 

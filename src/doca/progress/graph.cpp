@@ -1,6 +1,7 @@
 #include "doca/progress/graph.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace softdpa::doca {
 
@@ -136,8 +137,8 @@ void GraphInstance::Step::check(std::vector<const Step*>& path) const {
   if (node.work.callback != nullptr) return;
   const auto refuse = [&](std::string_view fault) {
     std::string name = fmt::format("node {}", node.index);
-    for (auto outer = path.rbegin(); outer != path.rend(); ++outer)
-      name += fmt::format(" of the sub-graph at node {}", (*outer)->node.index);
+    for (const auto& outer : std::views::reverse(path))
+      name += fmt::format(" of the sub-graph at node {}", outer->node.index);
     fail(Status::bad_state, "{} {}; call doca_graph_instance_set_{}_node_data first", name, fault,
          node.work.context != nullptr ? "ctx" : "sub_graph");
   };

@@ -9,8 +9,9 @@ namespace {
 
 /// An option that takes one value each time that it is given.
 CLI::Option* add_repeated(CLI::App& command, const std::string& name, const std::string& type,
-                          const std::string& help, std::function<void(const std::string&)> take) {
-  return command.add_option_function<std::string>(name, std::move(take), help)
+                          const std::string& help,
+                          const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, help)
       ->type_name(type)
       ->trigger_on_parse();
 }

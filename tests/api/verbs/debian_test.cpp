@@ -166,12 +166,13 @@ TEST_F(Debian, RdmaCoresOwnTestsPass) {
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.err, testing::ContainsRegex("Ran 1[0-9][0-9] tests"));
 
-  // Only tests of what the NIC does not have may be skipped.
+  // Only tests of what the NIC does not have may be skipped, and those that insist on root.
   std::string_view test;
   for (const std::string_view line : split(outcome.err, "\n")) {
     if (line.starts_with("test_")) test = line.substr(0, line.find(' '));
     if (line.find("skipped '") == std::string::npos) continue;
-    EXPECT_THAT(std::string(test), testing::ContainsRegex("dmabuf|_mw|xrc|multicast|atomic_write"))
+    EXPECT_THAT(std::string(test),
+                testing::ContainsRegex("dmabuf|_mw|xrc|multicast|atomic_write|raw_qp"))
         << line;
   }
 }

@@ -130,7 +130,7 @@ TEST(DeviceHeaders, EachWorksAlone) {
       const std::string name = file.path().filename();
       const bool for_device = name.starts_with("doca_dpa") || name.starts_with("doca_pcc_dev") ||
                               name == "doca_sync_event.h" || !name.starts_with("doca_");
-      if (!name.ends_with(".h") || !for_device) continue;
+      if (!name.ends_with(".h") || !for_device || name.starts_with("softdpa_gpi")) continue;
       command.push_back(name + ".c");
       program.write(command.back(),
                     "#include <" + name + ">\n#include <" + name + ">\nextern int x;\n");

@@ -26,8 +26,9 @@ TEST(Dpacc, TakesEverySpellingFromAMovedPrefixWithSpaces) {
   UserProgram program;
   const std::filesystem::path prefix = program / "my prefix";
   create_directories(prefix / "lib");
-  for (const char* const part : {"include", "lib/dpa", "lib/libdoca_dpa_dev.a",
-                                 "lib/libdoca_dpa_dev_comm.a", "lib/libdoca_dpa_dev_verbs.a"}) {
+  for (const char* const part :
+       {"include", "lib/dpa", "lib/libdoca_dpa_dev.a", "lib/libdoca_dpa_dev_comm.a",
+        "lib/libdoca_dpa_dev_verbs.a", "lib/libflexio_dev.a"}) {
     copy(in_prefix(part), prefix / part, std::filesystem::copy_options::recursive);
   }
   create_directory(prefix / "tools");
