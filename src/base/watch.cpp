@@ -20,6 +20,7 @@ struct Watch::List {
   static inline std::atomic<void (*)()> start;
 
   List* const inherited = of_parent;  ///< Only so that it is not taken for a leak.
+  bool is_parents = false;            ///< In a forked child, where its lock may be held for ever.
   std::mutex mutex;
   Watch* first = nullptr;
   Watch* last = nullptr;
@@ -30,7 +31,10 @@ Watch::List& Watch::List::current() {
   List* list = instance.load(std::memory_order_acquire);
   if (list != nullptr) return *list;
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    if (List* const old = instance.exchange(nullptr)) of_parent = old;
+    if (List* const old = instance.exchange(nullptr)) {
+      old->is_parents = true;
+      of_parent = old;
+    }
   });
   auto fresh = std::make_unique<List>();
   if (!instance.compare_exchange_strong(list, fresh.get())) return *list;
@@ -46,7 +50,7 @@ Watch::Watch(std::function<void(Survey&)> look) : look_(std::move(look)), list_(
 }
 
 Watch::~Watch() {
-  if (&list_ != List::instance.load(std::memory_order_relaxed)) return;
+  if (list_.is_parents) return;
   std::unique_lock lock(list_.mutex);
   while (list_.looked_at == this) {
     lock.unlock();
