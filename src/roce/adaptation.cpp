@@ -78,10 +78,12 @@ void Adaptation::measure(Nanoseconds round_trip) {
 void Adaptation::grow(u64 packets) {
   if (window_ < threshold_) {
     window_ = std::min<u64>(window_ + packets, threshold_);
-  } else if ((credit_ += packets) >= window_) {
-    credit_ -= window_;
-    window_ = std::min(window_ + 1, max_window_);
+    return;
   }
+  credit_ += packets;
+  if (credit_ < window_) return;
+  credit_ -= window_;
+  window_ = std::min(window_ + 1, max_window_);
 }
 
 }  // namespace softdpa::roce

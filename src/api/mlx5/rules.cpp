@@ -85,8 +85,8 @@ mlx5dv_dr_rule* mlx5dv_dr_rule_create(mlx5dv_dr_matcher* matcher,
                                       mlx5dv_flow_match_parameters* value, size_t num_actions,
                                       mlx5dv_dr_action* actions[]) {
   return verbs_pointer([&] {
-    std::vector<RuleAction*> list;
-    for (size_t i = 0; i < num_actions; ++i) list.push_back(&live((&required(actions))[i]));
+    std::vector<RuleAction*> list(num_actions);
+    for (size_t i = 0; i < num_actions; ++i) list[i] = &live((&required(actions))[i]);
     return new doca::DirectRule(live(matcher), bytes_of(value), list);
   });
 }

@@ -44,7 +44,7 @@ static void misbehave(uint32_t behaviour, doca_pcc_dev_algo_ctxt_t* context) {
   if (behaviour == OVERFLOW_CONTEXT) ((volatile uint32_t*)context)[12] = 1;
   if (behaviour == SAMPLE_TOO_EARLY) doca_pcc_dev_nic_counters_sample();
   if (behaviour == BAD_COUNTER) doca_pcc_dev_nic_counters_config(&id, 1, sent_bytes);
-  while (behaviour == NEVER_RETURN) ++*(volatile uint32_t*)context;
+  while (behaviour == NEVER_RETURN) ++*(volatile uint32_t*)context; /* NOLINT */
 }
 
 static void count_tx(doca_pcc_dev_event_t* event, uint32_t port, uint32_t* counters) {

@@ -120,6 +120,7 @@ __dpa_global__ void take_tickets(uint64_t address) {
 
 __dpa_global__ void wait_for_clock(uint64_t address) {
   const uint64_t first = __dpa_thread_cycles(), second = __dpa_thread_cycles();
+  /* NOLINTNEXTLINE(bugprone-infinite-loop) */
   for (const uint64_t start = __dpa_thread_time(); __dpa_thread_time() - start < 500;) {
   }
   ((arena_t)address)->result = second <= first;
@@ -141,6 +142,7 @@ __dpa_global__ void send_many(uint64_t address) {
     doca_dpa_dev_verbs_send_wr_set_sg_num_sge(&wr, 1);
     doca_dpa_dev_verbs_qp_post_send_wr(arena->qp, &wr);
     doca_dpa_dev_verbs_qp_commit_send(arena->qp);
+    /* NOLINTNEXTLINE(misc-redundant-expression): there are two */
     arena->result = await_completion(arena) || await_completion(arena) || arena->target[0] != round;
   }
 }
