@@ -80,11 +80,10 @@ void Replay::pause(const CapturedPacket& packet) {
   if (queue == nullptr || starved_ >= limit) return;
   starved_ += pause_;
   if (starved_ < limit) return;
-  Finding finding{
-      Rule::receiver_not_ready,
-      fmt::format(
-          "the replay is held up at packet {}: Ethernet queue {:#x} on {} has no receive posted",
-          packet.number, queue->number, queue->domain.function->name)};
+  Finding finding{Rule::receiver_not_ready,
+                  fmt::format("the replay is held up at packet {}: Ethernet queue {:#x} on {} has "
+                              "no receive posted, or its completion queue is full",
+                              packet.number, queue->number, queue->domain.function->name)};
   finding.advice =
       "Post receives again as they are used, or set replay_wait=off to drop the frames.";
   core_.environment.findings.raise(finding.add("created", queue->made_at));

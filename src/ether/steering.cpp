@@ -89,10 +89,11 @@ const Table* Steering::apply(const Actions& actions) {
   }
 }
 
+// Programs post a buffer again just before they free its completion, which on a wire is no gap.
 const nic::QpContext* Steering::starved_queue() {
   const auto starved = std::ranges::find_if(copies_, [](const Copy& copy) {
     return copy.queue != nullptr && copy.queue->state() != nic::QpState::error &&
-           !copy.queue->receiver.can_take_frame();
+           (!copy.queue->receiver.can_take_frame() || copy.queue->config.receive_cq->room() == 0);
   });
   return starved == copies_.end() ? nullptr : starved->queue;
 }

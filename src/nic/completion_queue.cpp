@@ -94,6 +94,7 @@ bool CompletionQueue::append(Core& core, const Cqe& entry) {
 }
 
 u32 CompletionQueue::room() const {
+  if (config_.size == 0) return max_completions;  // Only its sink can tell.
   const std::optional<u32> freed = read_counter(config_.doorbell);
   if (broken_ || !freed) return 0;
   if (config_.ignore_overrun) return config_.size;

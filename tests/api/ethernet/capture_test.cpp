@@ -228,6 +228,15 @@ TEST_F(Captures, AReplayThatGetsNoBufferSaysWhere) {
   EXPECT_EQ(receiver.await(3), numbered_frames(3));
 }
 
+TEST_F(Captures, ReplayWaitsForRoomInTheCompletionQueue) {
+  replay(save(pcap_of(numbered_frames(40))));
+  Adapter adapter(0);
+  RawQp receiver(adapter, 16);
+  ASSERT_EQ(ibv_resize_cq(receiver.receive_cq, 2), 0);
+  receiver.flow();
+  EXPECT_EQ(receiver.await(40), numbered_frames(40));
+}
+
 TEST_F(Captures, ReplayKeepsTheTimingIfAsked) {
   const Bytes frame = Packet().frame();
   replay(save(PcapFile().packet(frame).packet(frame, 400000).bytes));
