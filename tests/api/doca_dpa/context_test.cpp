@@ -185,6 +185,12 @@ TEST(WholePrograms, TheHostMayExitUnderRunningKernels) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST(WholePrograms, OurThreadsDoNotOutliveTheProgramsLast) {
+  UserProgram program;
+  with_main(program, "extern _Noreturn void pthread_exit(void*); pthread_exit(0);");
+  EXPECT_EQ(program.run({{"timeout", "100"}}).status, 0);
+}
+
 TEST(WholePrograms, ATimeoutNamesTheLaunchThatWaits) {
   UserProgram program;
   with_main(program,
