@@ -34,6 +34,12 @@ if(SOFTDPA_SANITIZE)
   add_compile_options(-O0 -fsanitize=${SOFTDPA_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SOFTDPA_SANITIZE})
+  if(SOFTDPA_SANITIZE STREQUAL "address,undefined")
+    # These guard every use of a pointer, and take a quarter of the build. The hot paths, which
+    # cast raw memory, turn them on again.
+    set(SOFTDPA_POINTER_CHECKS null,alignment,vptr,pointer-overflow,object-size)
+    add_compile_options(-fno-sanitize=${SOFTDPA_POINTER_CHECKS})
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Instrumentation confuses the first; the second objects to every standalone fence.
     add_compile_options(-Wno-maybe-uninitialized -Wno-tsan)

@@ -34,8 +34,8 @@ static inline struct doca_dev* open_device(const char* name) {
   for (uint32_t i = 0; i < count && device == NULL; i++) {
     char own_name[DOCA_DEVINFO_IBDEV_NAME_SIZE];
     CHECK(doca_devinfo_get_ibdev_name(list[i], own_name, sizeof own_name));
-    if (name != NULL ? strcmp(name, own_name) == 0
-                     : doca_dpa_cap_is_supported(list[i]) == DOCA_SUCCESS) {
+    if (doca_dpa_cap_is_supported(list[i]) == DOCA_SUCCESS &&
+        (name == NULL || strcmp(name, own_name) == 0)) {
       CHECK(doca_dev_open(list[i], &device));
     }
   }

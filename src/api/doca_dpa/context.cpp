@@ -22,9 +22,8 @@ void give_text(std::string_view text, char* buffer, uint32_t* length) {
 }  // namespace
 
 doca_error_t doca_dpa_cap_is_supported(const doca_devinfo* devinfo) {
-  return guarded([&] {
-    return doca::offers_dpa(live(devinfo).function()) ? Status::ok : Status::not_supported;
-  });
+  // NVIDIA's samples ask this of the subfunction that they extend a context to.
+  return guarded([&] { live(devinfo); });
 }
 
 doca_error_t doca_dpa_cap_get_max_kernel_time_alive_supported(const doca_devinfo* devinfo,

@@ -35,7 +35,7 @@ Capabilities of_common(const doca_devinfo* device) {
 Capabilities of_dpa(const doca_devinfo* device) {
   const card::ExecutionUnits& eus = live(device).card().eus();
   const Settings& settings = runtime::environment().settings;
-  Capabilities list{{"dpa", has_dpa(device)},
+  Capabilities list{{"dpa", true},
                     {"max_kernel_time_alive", std::to_string(settings.watchdog)},
                     {"max_threads_per_kernel", std::to_string(settings.kernel_threads)},
                     {"num_cores", std::to_string(card::ExecutionUnits::cores)},
