@@ -9,7 +9,8 @@
 namespace softdpa::roce {
 
 inline constexpr u32 bth_size = 12;
-inline constexpr u32 max_headers_size = 40;
+/// For any opcode, even that of an atomic in a datagram.
+inline constexpr u32 max_headers_size = 48;
 
 /// Bytes that follow a payload, to make whole words.
 constexpr u32 padding_of(const Packet& packet) {
