@@ -45,8 +45,8 @@ typedef void doca_dpa_func_t(void);
 
 /* ---- Capabilities and the context ---- */
 
-/* Succeeds if a context can be made on this device, which must be a physical function. Otherwise
- * DOCA_ERROR_NOT_SUPPORTED. */
+/* Succeeds if the device can be used with the DPA, as every one can. A context is made on a
+ * physical function, and reaches a subfunction through doca_dpa_device_extend. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_cap_is_supported(const struct doca_devinfo* devinfo);
 
 /* The seconds that a card lets one activation run: the `watchdog` setting. */
