@@ -1,11 +1,11 @@
 // softdpa-job STATUS SUMMARY: `softdpa run` starts this when one rank's command has ended with
 // STATUS. It gives 0 once the rank's findings are sure to be in the job's summary.
 //
-// Each rank posts its result. A launcher ends the whole job as soon as one rank exits with a
-// failure, so such a rank stays until the summary is out, as does rank 0; the lowest of those that
-// stay prints it. Other ranks may be waiting for one whose command failed, so after a failure it
-// waits only briefly, and says whom it left out. No step is collective, so none can hang for want
-// of a rank.
+// Each rank posts its result, and stays until the summary is out: a launcher ends the whole job as
+// soon as one rank exits with a failure, and Open MPI 4 can lose a rank that connects just as
+// another leaves. The lowest of rank 0 and those that failed prints it. Other ranks may be waiting
+// for one whose command failed, so after a failure it waits only briefly, and says whom it left
+// out. No step is collective.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -94,16 +94,16 @@ class Rank {
 
   /// Whether the job's summary has this rank in it, or will.
   bool join() {
-    if (!stays(*results_.begin())) return was_counted().value_or(true);
+    const bool may_print = can_print(*results_.begin());
     std::optional<Nanoseconds> due;
     for (Nanoseconds pause = 5ms;; pause = std::min<Nanoseconds>(2 * pause, 250ms)) {
-      collect();
+      if (may_print) collect();
       if (const std::optional<bool> counted = was_counted()) return *counted;
       const Nanoseconds now = HostClock().now();
       if (results_.size() == board_.ranks()) due = std::min(now, due.value_or(now));
       if (!due && has_failure()) due = now + patience_after_failure;
       if (due && now >= *due) {
-        if (std::ranges::find_if(results_, stays)->first == board_.rank()) return print();
+        if (std::ranges::find_if(results_, can_print)->first == board_.rank()) return print();
         if (now > *due + patience_with_printer) return false;
       }
       // The first rank to exit after the summary has the launcher end those that have yet to see
@@ -113,7 +113,7 @@ class Rank {
   }
 
  private:
-  static bool stays(const Results::value_type& entry) {
+  static bool can_print(const Results::value_type& entry) {
     return entry.first == 0 || entry.second.ends_the_job();
   }
 
