@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <future>
 
 #include "base/status.h"
 
@@ -18,6 +19,22 @@ pmix_status_t ask_launcher(const Call& call) {
   return status;
 }
 
+/// Open MPI 4 now and then never answers a process that connects just as another leaves, as the
+/// command on a neighbouring rank may. The call cannot be cancelled, so we start again, once.
+pmix_status_t connect_to_launcher(pmix_proc_t& self, char** arguments) {
+  constexpr const char* second_try = "_SOFTDPA_JOB_AGAIN";
+  const auto connect = [&] { return PMIx_Init(&self, nullptr, 0); };
+  if (std::getenv(second_try) != nullptr) return ask_launcher(connect);
+  setenv(second_try, "1", 1);
+  std::future status = std::async(std::launch::async, connect);
+  if (status.wait_for(std::chrono::seconds(10)) != std::future_status::ready) {
+    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    execv("/proc/self/exe", arguments);
+    _exit(1);
+  }
+  return status.get();
+}
+
 void require_success(pmix_status_t status, std::string_view what) {
   if (status != PMIX_SUCCESS)
     fail(Status::io_failed, "cannot {}: {}", what, PMIx_Error_string(status));
@@ -25,9 +42,9 @@ void require_success(pmix_status_t status, std::string_view what) {
 
 }  // namespace
 
-Board::Board() {
+Board::Board(char** arguments) {
   pmix_proc_t self{};
-  require_success(ask_launcher([&] { return PMIx_Init(&self, nullptr, 0); }), "reach the launcher");
+  require_success(connect_to_launcher(self, arguments), "reach the launcher");
   prefix_ = fmt::format("softdpa.{}.", static_cast<const char*>(self.nspace));
   rank_ = self.rank;
   self.rank = PMIX_RANK_WILDCARD;

@@ -13,7 +13,8 @@ namespace softdpa::job {
 class Board : Pinned {
  public:
   /// Fails if no launcher can be reached.
-  Board();
+  /// It may start the program again, with these arguments.
+  explicit Board(char** arguments);
   ~Board();
 
   u32 rank() const { return rank_; }

@@ -85,7 +85,7 @@ std::string describe_job(const Results& results, u32 ranks) {
 
 class Rank {
  public:
-  explicit Rank(const std::string& result) {
+  Rank(char** arguments, const std::string& result) : board_(arguments) {
     results_.emplace(board_.rank(), Result::decode(result));
     // A script may run several commands in turn on each rank.
     while (board_.read(key_of(board_.rank()))) ++round_;
@@ -163,7 +163,7 @@ int main(int argc, char** argv) {
   bool counted = false;
   try {
     if (argc != 3) softdpa::fail(softdpa::Status::invalid_value, "only `softdpa run` starts this");
-    counted = softdpa::job::Rank(fmt::format("{} {}", argv[1], argv[2])).join();
+    counted = softdpa::job::Rank(argv, fmt::format("{} {}", argv[1], argv[2])).join();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "softdpa: no summary of the whole job: %s\n", error.what());
   }
