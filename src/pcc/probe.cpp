@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "base/endian.h"
+#include "roce/wire.h"
 
 namespace softdpa::pcc {
 namespace {
 
 constexpr u8 udp_protocol = 17;
 constexpr u8 ifa_protocol = 253;
-constexpr u16 roce_port = 4791;
 constexpr u8 first_ttl = 64;
 constexpr u32 ip_offset = 14;
 constexpr u32 hop_bytes = 32;
@@ -105,7 +105,7 @@ void write_frame(const Probe& probe, Frame& frame) {
   if (is_ifa2) out.put<u32>((0x20U | (probe.gns & 0xf)) << 24 | udp_protocol << 16 | 0xff);
 
   frame.l4_offset = out.size();
-  out.put<u32>(u32{0xc000} << 16 | roce_port);
+  out.put<u32>(u32{0xc000} << 16 | roce::udp_port);
   out.put<u32>(0);
   if (probe.format != ProbeFormat::ccmad) write_hops(out, probe);
   write_mad_headers(out);

@@ -31,12 +31,8 @@ RdmaAddress::RdmaAddress(doca_rdma_addr_type type, std::string text, u16 port)
 
 RdmaAddress::RdmaAddress(const nic::Endpoint& peer)
     : type_(roce::is_ipv4(peer.address) ? DOCA_RDMA_ADDR_TYPE_IPv4 : DOCA_RDMA_ADDR_TYPE_IPv6),
-      endpoint_(peer) {
-  const bool is_ipv4 = type_ == DOCA_RDMA_ADDR_TYPE_IPv4;
-  char text[INET6_ADDRSTRLEN];
-  text_ =
-      inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &peer.address[is_ipv4 ? 12 : 0], text, sizeof text);
-}
+      text_(card::to_ip_string(peer.address)),
+      endpoint_(peer) {}
 
 RdmaAddress::RdmaAddress(const RdmaAddress& other)
     : doca_rdma_addr(), type_(other.type_), text_(other.text_), endpoint_(other.endpoint_) {}
