@@ -12,9 +12,10 @@ include(Targets)
 include(DpaProgram)
 
 add_subdirectory(src)
-foreach(folder device samples)
+foreach(folder device samples templates)
   softdpa_add_folder_if_present(${folder})
 endforeach()
+include(Package)
 
 if(SOFTDPA_TESTS)
   enable_testing()

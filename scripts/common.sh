@@ -10,12 +10,12 @@ as_root=()
 
 update_package_lists() { "${as_root[@]}" apt-get update -qq; }
 
-# need GROUP...: installs the missing packages of these groups of packages.txt. Where that cannot
-# be done, it lists them and goes on, since the same software may be there under other names.
+# need GROUP...: installs the missing packages of `run` and these groups of packages.txt. Where that
+# cannot be done, it lists them and goes on, since the same software may be there under other names.
 need() {
   local group package missing=()
   while read -r group package; do
-    if [[ " $* " == *" $group "* &&
+    if [[ " run $* " == *" $group "* &&
       $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
       missing+=("$package")
     fi

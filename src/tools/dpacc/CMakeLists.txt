@@ -1,5 +1,6 @@
 find_package(yaml-cpp REQUIRED)
 softdpa_add_tool(dpacc LIBRARIES softdpa_isa PkgConfig::ELFUTILS yaml-cpp)
+add_executable(softdpa::dpacc ALIAS dpacc)
 
 # One program, which goes by the name that it was called with.
 file(MAKE_DIRECTORY ${SOFTDPA_PREFIX}/tools)

@@ -11,6 +11,8 @@ int explain_command(const Options& options);
 int shell_command(const Options& options);
 int enter_command(const Options& options);
 int settings_command(const Options& options);
+int new_command(const Options& options);
+int link_opt_command(const Options& options);
 /// Reads its own options.
 int port_command(int argc, char** argv);
 

@@ -23,6 +23,10 @@ int dispatch(const Options& options) {
       return enter_command(options);
     case Options::Action::settings:
       return settings_command(options);
+    case Options::Action::new_project:
+      return new_command(options);
+    case Options::Action::link_opt:
+      return link_opt_command(options);
     case Options::Action::exit:
       break;
   }

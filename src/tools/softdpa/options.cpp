@@ -59,6 +59,18 @@ CLI::App& add_command(CLI::App& app, Options& options, Options::Action action,
   return *app.add_subcommand(name, help)->callback([&options, action] { options.action = action; });
 }
 
+void describe_setup_commands(CLI::App& app, Options& options) {
+  CLI::App& project = add_command(app, options, Options::Action::new_project, "new",
+                                  "Write a small project, with a test and a CI workflow");
+  project.add_option("NAME", options.project, "Its folder")->required();
+  project.add_option("--kind", options.project_kind, "DOCA DPA (the default), Flex IO or PCC")
+      ->transform(CLI::IsMember({"dpa", "flexio", "pcc"}, CLI::ignore_case));
+
+  add_command(app, options, Options::Action::link_opt, "link-opt",
+              "Link /opt/mellanox to softdpa for all users, where `shell` cannot work")
+      .add_flag("--remove", options.remove, "Take the links away again");
+}
+
 void describe_commands(CLI::App& app, Options& options) {
   using Action = Options::Action;
   app.set_version_flag("--version",
@@ -106,6 +118,8 @@ void describe_commands(CLI::App& app, Options& options) {
                                 "Start a shell, or a command, that finds softdpa in /opt/mellanox");
   add_set_option(shell, options);
   shell.prefix_command()->footer("Give a command last: softdpa shell [OPTIONS] [-- COMMAND...]");
+
+  describe_setup_commands(app, options);
 
   CLI::App& settings = add_command(app, options, Action::settings, "settings", "List the settings");
   settings.add_flag("--markdown", options.markdown, "As the table of the manual");

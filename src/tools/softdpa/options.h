@@ -16,7 +16,7 @@ inline constexpr int cannot_execute_status = 126;
 inline constexpr int not_found_status = 127;
 
 struct Options {
-  enum class Action { exit, run, explore, explain, shell, enter, settings };
+  enum class Action { exit, run, explore, explain, shell, enter, settings, new_project, link_opt };
 
   Action action = Action::exit;
   int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
@@ -29,6 +29,9 @@ struct Options {
   int process = 0;
   bool json = false;
   bool all = false;
+  std::string project;
+  std::string project_kind = "dpa";
+  bool remove = false;
   bool ends_orphans = false;  ///< For the runs of `explore`.
 
   /// Whether the command line gives this setting.

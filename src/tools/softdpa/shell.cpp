@@ -44,9 +44,7 @@ Words mounts() {
   append(words, {"--tmpfs", "/opt"});
   show_entries(words, "/opt", {"mellanox"});
   show_entries(words, "/opt/mellanox", {"doca", "flexio"});
-  for (const char* place : {"/opt/mellanox/doca", "/opt/mellanox/flexio"}) {
-    append(words, {"--bind", installed_prefix(), place});
-  }
+  for (const char* place : sdk_places) append(words, {"--bind", installed_prefix(), place});
   // What was written to a folder in memory would be lost without a word.
   append(words, {"--remount-ro", "/opt"});
   if (!plain_opt) append(words, {"--remount-ro", "/"});
@@ -80,10 +78,10 @@ Words softdpa_in_namespace() {
        "  {}\n"
        "User namespaces are probably off. Check the sysctls user.max_user_namespaces,\n"
        "kernel.unprivileged_userns_clone and kernel.apparmor_restrict_unprivileged_userns, or the\n"
-       "container's seccomp profile. Without them, link /opt/mellanox/doca and "
-       "/opt/mellanox/flexio\n"
-       "to {}, and use `softdpa run`, which sets the same paths.",
-       printable(trim(complaint)), printable(installed_prefix().string()));
+       "container's seccomp profile. Without them, run this once as root:\n"
+       "  {} link-opt\n"
+       "and then use `softdpa run`, which sets the same paths.",
+       printable(trim(complaint)), printable(shell_quoted(installed_prefix() / "bin/softdpa")));
 }
 
 }  // namespace
