@@ -44,6 +44,7 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
       on_end_(std::move(on_end)),
       quantum_(first_quantum) {
   if (RaceDetector* const races = process_->races()) strand_ = races->begin(job_, name());
+  if (ProcessObserver* const observer = process_->observer()) observer_ = observer->observe(job_);
 }
 
 Slice Activation::run() {
@@ -59,12 +60,14 @@ Slice Activation::run() {
   } else {
     const nic::Witnessing witnessing(coherence_);
     coherence_.start();
+    begin_observing();
     if (Director* const director = process_->machine().environment.director) {
       run_seeded(*director, after);
     } else {
       if (activity_ != Activity::waiting) run_quantum(after);
       if (!after.is_final()) probe(after);
     }
+    end_observing(after.is_final() ? std::nullopt : std::optional(activity_));
   }
   if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
   if (!after.ending && outlasted_slice_.load() == Nanoseconds::max())
@@ -90,7 +93,11 @@ Slice Activation::run() {
 // service runs again, and finds out what became of the counter.
 void Activation::resume(bool reached) {
   std::unique_lock lock(slice_mutex_);
-  if (reached) finish_service();
+  if (reached) {
+    begin_observing();
+    finish_service();
+    end_observing(activity_);
+  }
   block_.reset();
   lock.unlock();
   blocked_ = false;
@@ -202,8 +209,25 @@ bool Activation::call_service(Aftermath& after) {
 }
 
 void Activation::finish_service() {
-  hart_.pc += process_->program().engine().code().at(hart_.pc).length;
+  const u64 next = hart_.pc + process_->program().engine().code().at(hart_.pc).length;
+  if (observer_) [[unlikely]] {
+    observer_->served();
+    observer_->ran({hart_.pc, next, next, engine::Exit::none});
+  }
+  hart_.pc = next;
   ++hart_.retired;
+}
+
+void Activation::begin_observing() {
+  if (!observer_) return;
+  hart_.observer = observer_.get();
+  observer_->begin_slice(hart_);
+}
+
+void Activation::end_observing(std::optional<Activity> activity) {
+  if (!observer_) return;
+  observer_->end_slice(activity);
+  hart_.observer = nullptr;  // Others copy the hart, and run their copies.
 }
 
 void Activation::cancel() {
@@ -217,6 +241,7 @@ void Activation::end(Ending ending) {
   if (!on_end) return;
   const u64 result = hart_.x[job_.role == Role::thread ? isa::ra : isa::a0];
   if (strand_) process_->races()->end(*strand_);
+  observer_.reset();
   const bool keeps_stack = job_.context && job_.context->suspend(hart_, stack_);
   if (stack_ != 0 && !keeps_stack) process_->return_stack(stack_);
   lock.unlock();

@@ -113,6 +113,9 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   /// Executes an access or a fence that the engine left to the window cache.
   void serve_window(Aftermath& after);
   void finish_service();
+  /// If it has an observer, these two enclose all that executes.
+  void begin_observing();
+  void end_observing(std::optional<engine::Activity> activity);
   void resume(bool reached);
   Finding located(Finding finding) const;
   void end(Ending ending);
@@ -132,6 +135,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   mutable Coherence coherence_{*this, hart_};
   u64 next_probe_ = 256;  ///< In a seeded run, by the count of instructions.
   std::shared_ptr<RaceDetector::Strand> strand_;
+  std::unique_ptr<ThreadObserver> observer_;  ///< Until it ends.
   std::optional<Block> block_;
   bool deserted_ = false;
   std::atomic<bool> inspected_ = false;  ///< The next slice lets inspect() go first.

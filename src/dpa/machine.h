@@ -6,6 +6,7 @@
 #include "base/weak_set.h"
 #include "card/card.h"
 #include "dpa/eu_pool.h"
+#include "dpa/instruments.h"
 #include "dpa/mapped_memory.h"
 #include "dpa/scheduler.h"
 
@@ -45,6 +46,7 @@ struct Machine : Pinned {
   NicPoller nic_poller{*this};
   MappedMemory mapped{*this};
   EuPool eus;
+  Instruments instruments;  ///< All are added before the first process is made.
   Scheduler scheduler;
 };
 

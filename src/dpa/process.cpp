@@ -24,7 +24,9 @@ Process::Process(Machine& machine, const isa::Image& image, Output output, const
       heap_(memory_, machine.environment.settings.heap_size, machine.next_process++),
       objects_(machine),
       flex_(std::make_unique<FlexState>()),
-      words_(words) {}
+      words_(words) {
+  observer_ = observe_with(machine.instruments, *this, image.app_name);
+}
 
 Process::~Process() = default;
 

@@ -47,6 +47,8 @@ class Process : Pinned {
   SourceWatch& sources() { return sources_; }
   /// Null without the `races` setting.
   RaceDetector* races() const { return races_.get(); }
+  /// Null unless the machine has instruments.
+  ProcessObserver* observer() const { return observer_.get(); }
   FlexState& flex() const { return *flex_; }
   const ApiWords& words() const { return words_; }
 
@@ -106,6 +108,7 @@ class Process : Pinned {
   SourceWatch sources_{*this};
   const std::unique_ptr<RaceDetector> races_ =
       machine_.environment.settings.races ? std::make_unique<RaceDetector>(*this) : nullptr;
+  std::unique_ptr<ProcessObserver> observer_;
 
   std::once_flag first_crash_;
   std::atomic<bool> crashed_ = false;

@@ -39,7 +39,7 @@ Program::Program(const isa::Image& image, const Machine& machine)
     : elf_(elf_for_card(image, machine)),
       debug_info_(elf_),
       effects_(elf_),
-      engine_(elf_, machine.environment, effects_.publishers()) {
+      engine_(elf_, machine.environment, effects_.publishers(), !machine.instruments.empty()) {
   for (const isa::Function& function : image.functions) {
     functions_.push_back({isa::find_entry_points(elf_, function), function.name});
   }

@@ -5,9 +5,10 @@
 namespace softdpa::engine {
 
 Engine::Engine(const isa::DeviceElf& elf, const Environment& environment,
-               const Publishers& publishers)
-    : code_(elf, publishers), interpreter_(code_, environment.clock) {
-  if (environment.settings.engine == "interpreter" || environment.director != nullptr) return;
+               const Publishers& publishers, bool observed)
+    : code_(elf, publishers), interpreter_(code_, environment.clock, observed) {
+  if (environment.settings.engine == "interpreter" || environment.director != nullptr || observed)
+    return;
   try {
     translation_ = translate(elf, code_);
   } catch (const Error& error) {

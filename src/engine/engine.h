@@ -12,9 +12,9 @@ namespace softdpa::engine {
 class Engine {
  public:
   /// `elf` must outlive this. Fails if the `engine` setting demands a translation that cannot be
-  /// had. A seeded run is always interpreted.
+  /// had. A seeded run is always interpreted, and so is a program that is `observed`.
   Engine(const isa::DeviceElf& elf, const Environment& environment,
-         const Publishers& publishers = {});
+         const Publishers& publishers = {}, bool observed = false);
 
   const Code& code() const { return code_; }
 

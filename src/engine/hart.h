@@ -8,6 +8,8 @@
 
 namespace softdpa::engine {
 
+class Observer;
+
 /// Where a thread's outermost function returns to. It lies in the guard before the code.
 inline constexpr u64 exit_address = isa::link_address - 4;
 
@@ -73,6 +75,7 @@ struct Hart {
   Fault fault;
   Frame frame{};
   StoreLog stores;
+  Observer* observer = nullptr;  ///< Only on an engine that was made to be observed.
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
 };

@@ -3,9 +3,11 @@
 // next instruction waits for no load.
 #include "engine/interpreter.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
+#include "engine/observer.h"
 #include "isa/operators.h"
 
 namespace softdpa::engine {
@@ -18,8 +20,15 @@ using Op = Interpreter::Op;
 
 constexpr u64 cycles_per_10_ns = 18;  // 1.8 GHz
 
+/// Of a jump that leaves no return address. t0 is the other link register.
+constexpr Exit exit_through(u8 base) {
+  constexpr u8 t0 = 5;
+  return base == isa::ra || base == t0 ? Exit::ret : Exit::jump;
+}
+
 /// The state of one call of dispatch(). All is inlined there, so its members live in registers.
 /// Each function executes the instruction at `op` and moves on, or sets `stop` and returns false.
+template <bool observed>
 class Execution {
  public:
   Execution(Hart& hart, const Memory& memory, const Code& code, const Clock& clock, const Op* ops,
@@ -35,7 +44,8 @@ class Execution {
         bias_(memory.bias()),
         readable_(memory.bounds(Access::read)),
         writable_(memory.bounds(Access::write)),
-        retired_at_end_(hart.retired + instructions) {}
+        retired_at_end_(hart.retired + instructions),
+        run_start_(hart.pc) {}
 
   template <Opcode opcode, Kind kind, Format format, class T, int length, class Result>
   [[gnu::always_inline]] bool execute(Result result) {
@@ -44,7 +54,7 @@ class Execution {
     if constexpr (kind == Kind::compute) {
       x(op->rd) = result(a, b);
     } else if constexpr (kind == Kind::branch) {
-      if (result(a, b) != 0) return jump(pc() + op->imm, length);
+      if (result(a, b) != 0) return jump<kind>(pc() + op->imm, length);
     } else if constexpr (kind == Kind::load) {
       if (!check<T>(a + op->imm, Access::read)) return false;
       x(op->rd) = static_cast<u64>(
@@ -59,9 +69,9 @@ class Execution {
         return fault({FaultKind::misaligned_atomic, Access::write, a, sizeof(T)});
       x(op->rd) = isa::operators::as_signed(atomic<kind, T>(a, b, result));
     } else if constexpr (kind == Kind::jump) {
-      return jump(pc() + op->imm, length);
+      return jump<kind>(pc() + op->imm, length);
     } else if constexpr (kind == Kind::indirect_jump) {
-      return jump((a + op->imm) & ~u64{1}, length);
+      return jump<kind>((a + op->imm) & ~u64{1}, length);
     } else if constexpr (kind == Kind::fence) {
       fence();
       if (isa::fence_publishes(op->imm)) hart_.stores.count = 0;
@@ -105,6 +115,7 @@ class Execution {
 
   [[gnu::always_inline]] Stop finish() {
     const bool returned = stop == Stop::returned;
+    if (!returned) cut_run();
     hart_.pc = returned ? exit_address : pc();
     hart_.retired = retired() + (returned ? 1 : 0);
     return stop;
@@ -137,20 +148,47 @@ class Execution {
     const Bounds& bounds = access == Access::read ? readable_ : writable_;
     if (bounds.contains(address) && load_racy<T>(address + bias_ + Memory::shadow_distance) == 0)
         [[likely]] {
-      return true;
+      return note_access(address, access);
     }
     // The heap may have grown since we took the bounds.
-    return memory_.allows(address, sizeof(T), access) ||
-           fault({FaultKind::access, access, address, sizeof(T)});
+    if (memory_.allows(address, sizeof(T), access)) return note_access(address, access);
+    return fault({FaultKind::access, access, address, sizeof(T)});
   }
 
+  [[gnu::always_inline]] bool note_access(u64 address, Access access) {
+    if constexpr (observed) hart_.observer->note_access(pc(), address, access);
+    return true;
+  }
+
+  /// Tells the observer of the run that the jump at `op` ends.
+  template <Kind kind>
+  [[gnu::always_inline]] void end_run(u64 target, int length) {
+    if constexpr (observed) {
+      Exit exit = Exit::branch;
+      if constexpr (kind != Kind::branch)
+        exit = op->rd != isa::register_count ? Exit::call : exit_through(op->rs1);
+      hart_.observer->ran({std::exchange(run_start_, target), pc() + length, target, exit});
+    }
+  }
+
+  /// Tells it of all before `op`.
+  [[gnu::always_inline]] void cut_run() {
+    if constexpr (observed) {
+      if (run_start_ != pc())
+        hart_.observer->ran({std::exchange(run_start_, pc()), pc(), pc(), Exit::none});
+    }
+  }
+
+  template <Kind kind>
   [[gnu::always_inline]] bool jump(u64 target, int length) {
     if (Code::slot_of(target) >= slots_) [[unlikely]] {
       if (target != exit_address) return fault({FaultKind::jump, Access::read, target});
+      end_run<kind>(target, length);
       stop = Stop::returned;
       return false;
     }
     x(op->rd) = pc() + length;
+    end_run<kind>(target, length);
     op = ops_ + Code::slot_of(target);
     return true;
   }
@@ -162,6 +200,7 @@ class Execution {
       return fault({FaultKind::stack_overflow, Access::write, value});
     }
     x(isa::sp) = value;
+    if constexpr (observed) hart_.observer->lowest_sp = std::min(hart_.observer->lowest_sp, value);
     op += op->length / 2;
     return true;
   }
@@ -193,8 +232,13 @@ class Execution {
     }
   }
 
-  [[gnu::always_inline]] u64 counter(Opcode opcode) const {
+  [[gnu::always_inline]] u64 counter(Opcode opcode) {
     if (opcode == Opcode::rdinstret) return retired();
+    if constexpr (observed) {
+      cut_run();
+      if (const std::optional<u64> cycles = hart_.observer->cycles())
+        return opcode == Opcode::rdtime ? *cycles / (100 * cycles_per_10_ns) : *cycles;
+    }
     const u64 nanoseconds = clock_.after(retired() - hart_.retired).count();
     return opcode == Opcode::rdtime ? nanoseconds / 1000
                                     : static_cast<__uint128_t>(nanoseconds) * cycles_per_10_ns / 10;
@@ -210,6 +254,7 @@ class Execution {
   const Bounds readable_;
   const Bounds writable_;
   const u64 retired_at_end_;
+  u64 run_start_;  ///< The first instruction that the observer has not been told of.
 };
 
 static_assert(offsetof(Hart, x) == 0 && offsetof(Hart, discarded) == sizeof(Hart::x));
@@ -227,18 +272,26 @@ size_t handler_index(const isa::Instruction& instruction) {
 
 }  // namespace
 
-Interpreter::Interpreter(const Code& code, const Clock& clock) : code_(code), clock_(clock) {
+Interpreter::Interpreter(const Code& code, const Clock& clock, bool observed)
+    : code_(code), clock_(clock), ops_(decode<false>()) {
+  if (observed) observed_ops_ = decode<true>();
+}
+
+template <bool observed>
+std::vector<Op> Interpreter::decode() const {
   const void* const* handlers = nullptr;
-  dispatch(nullptr, nullptr, 0, &handlers);
-  ops_.reserve(code.slots() + 1);
-  for (size_t slot = 0; slot <= code.slots(); ++slot) {
-    const isa::Instruction& instruction = code.at(Code::pc_of(slot));
+  dispatch<observed>(nullptr, nullptr, 0, &handlers);
+  std::vector<Op> ops;
+  ops.reserve(code_.slots() + 1);
+  for (size_t slot = 0; slot <= code_.slots(); ++slot) {
+    const isa::Instruction& instruction = code_.at(Code::pc_of(slot));
     const u8 rd = instruction.rd == isa::zero ? isa::register_count : instruction.rd;
     const size_t handler =
-        code.is_logged(Code::pc_of(slot)) ? size_t{log_store_handler} : handler_index(instruction);
-    ops_.push_back({handlers[handler], instruction.imm, rd, instruction.rs1, instruction.rs2,
-                    instruction.length});
+        code_.is_logged(Code::pc_of(slot)) ? size_t{log_store_handler} : handler_index(instruction);
+    ops.push_back({handlers[handler], instruction.imm, rd, instruction.rs1, instruction.rs2,
+                   instruction.length});
   }
+  return ops;
 }
 
 Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
@@ -247,10 +300,12 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
     hart.fault = {FaultKind::jump, Access::read, hart.pc};
     return Stop::fault;
   }
-  return dispatch(&hart, &memory, budget, nullptr);
+  if (hart.observer != nullptr) return dispatch<true>(&hart, &memory, budget, nullptr);
+  return dispatch<false>(&hart, &memory, budget, nullptr);
 }
 
 // Never inlined or cloned: the handlers' addresses must be those of the one copy that runs.
+template <bool observed>
 [[gnu::noinline]] Stop Interpreter::dispatch(Hart* hart, const Memory* memory, i64 budget,
                                              const void* const** handlers) const {
   using namespace isa::operators;
@@ -266,7 +321,8 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
     return Stop::budget;
   }
 
-  Execution run(*hart, *memory, code_, clock_, ops_.data(), budget);
+  Execution<observed> run(*hart, *memory, code_, clock_, (observed ? observed_ops_ : ops_).data(),
+                          budget);
   goto* run.op->handler;
 
 #define HANDLER(label, ...)                            \
@@ -275,8 +331,8 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
     goto* run.op->handler;                             \
   }                                                    \
   goto stopped;
-#define SIZED(label, length, name, format, kind, type, result)                        \
-  HANDLER(label, run.execute<Opcode::name, Kind::kind, Format::format, type, length>( \
+#define SIZED(label, length, name, format, kind, type, result)                                 \
+  HANDLER(label, run.template execute<Opcode::name, Kind::kind, Format::format, type, length>( \
                      SOFTDPA_RESULT_FUNCTION(type, result)))
 #define INSN(name, match, mask, ...) \
   SIZED(name##2, 2, name, __VA_ARGS__) SIZED(name##4, 4, name, __VA_ARGS__)

@@ -12,7 +12,8 @@ namespace softdpa::engine {
 /// doubtful instruction to it.
 class Interpreter {
  public:
-  Interpreter(const Code& code, const Clock& clock);
+  /// Only if it is `observed` may a hart have an observer.
+  Interpreter(const Code& code, const Clock& clock, bool observed = false);
 
   /// Executes at most `budget` instructions, which must be positive, and counts them in the hart.
   Stop run(Hart& hart, const Memory& memory, i64 budget) const;
@@ -28,12 +29,17 @@ class Interpreter {
   };
 
  private:
+  template <bool observed>
+  std::vector<Op> decode() const;
   /// Without a hart it only gives its table of handlers, which no other function can name.
-  Stop dispatch(Hart* hart, const Memory* memory, i64 budget, const void* const** handlers) const;
+  template <bool observed>
+  [[gnu::noinline]] Stop dispatch(Hart* hart, const Memory* memory, i64 budget,
+                                  const void* const** handlers) const;
 
   const Code& code_;
   const Clock& clock_;
-  std::vector<Op> ops_;  ///< One for each slot of the code, then one that is illegal.
+  std::vector<Op> ops_;           ///< One for each slot of the code, then one that is illegal.
+  std::vector<Op> observed_ops_;  ///< The same, with the handlers that report.
 };
 
 }  // namespace softdpa::engine

@@ -40,10 +40,11 @@ Guest::Guest(const std::string& name, std::string_view source,
 
 void Guest::with_thread(
     const char* engine,
-    const std::function<void(const engine::Engine&, engine::Memory&, engine::Hart&)>& use) const {
+    const std::function<void(const engine::Engine&, engine::Memory&, engine::Hart&)>& use,
+    bool observed) const {
   TestEnvironment test;
   test.settings.engine = engine;
-  const engine::Engine runner(*elf_, test.environment);
+  const engine::Engine runner(*elf_, test.environment, {}, observed);
   engine::Memory memory(*elf_);
   const isa::AddressRange stack{memory.heap_start() + 8 * KiB + 8, isa::stack_bytes};
   const isa::AddressRange block{stack.end() + 8 * KiB, block_size};

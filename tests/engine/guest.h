@@ -35,7 +35,10 @@ class Guest {
   /// Hands `use` a thread that is about to enter guest_main.
   void with_thread(
       const char* engine,
-      const std::function<void(const engine::Engine&, engine::Memory&, engine::Hart&)>& use) const;
+      const std::function<void(const engine::Engine&, engine::Memory&, engine::Hart&)>& use,
+      bool observed = false) const;
+
+  const isa::DeviceElf& elf() const { return *elf_; }
 
  private:
   TempDir folder_;
