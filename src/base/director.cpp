@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/clock_pause.h"
 #include "base/host_absence.h"
 #include "base/thread.h"
 
@@ -194,6 +195,7 @@ void Director::watch_host() {
   HostAbsence absence(host_thread_);
   while (is_directing()) {
     std::this_thread::sleep_for(HostAbsence::interval);
+    if (ClockPause::is_on()) ++beats_;  // The host is held by a debugger.
     if (absence.has_lasted(beats_, host_in_call_) && any_unfinished_work()) {
       give_up("the device had work while the host spent 100 ms with no library call");
     }

@@ -1,9 +1,14 @@
 #include "base/unix_socket.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
 
 #include "base/status.h"
 
@@ -11,6 +16,8 @@ namespace softdpa {
 namespace {
 
 constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
+constexpr size_t largest_packet = 16 * KiB;
+constexpr int patience_with_reader_ms = 5000;
 
 Fd new_local_socket() {
   return Fd::checked(socket(AF_UNIX, SOCK_SEQPACKET | socket_flags, 0), "cannot make a socket");
@@ -62,6 +69,32 @@ Fd accept_from(const Fd& listener) {
 
 pid_t peer_of(const Fd& socket) {
   return credentials_of(socket).pid;
+}
+
+const Fd* await_input(std::initializer_list<const Fd*> sources, Nanoseconds time) {
+  std::vector<pollfd> wanted;
+  for (const Fd* const source : sources) wanted.push_back({source->get(), POLLIN, 0});
+  poll(wanted.data(), wanted.size(), std::chrono::ceil<std::chrono::milliseconds>(time).count());
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    if (wanted[index].revents != 0) return sources.begin()[index];
+  }
+  return nullptr;
+}
+
+std::string receive_packet(const Fd& socket) {
+  std::string packet(largest_packet, '\0');
+  packet.resize(std::max<ssize_t>(recv(socket.get(), packet.data(), packet.size(), 0), 0));
+  return packet;
+}
+
+void send_packets(const Fd& socket, std::string_view bytes) {
+  pollfd wanted{socket.get(), POLLOUT, 0};
+  while (!bytes.empty() && poll(&wanted, 1, patience_with_reader_ms) != 0) {
+    const ssize_t sent =
+        send(socket.get(), bytes.data(), std::min(bytes.size(), largest_packet), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EAGAIN) return;
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
 }
 
 }  // namespace softdpa

@@ -5,6 +5,7 @@
 #include <semaphore>
 #include <utility>
 
+#include "base/clock_pause.h"
 #include "base/text.h"
 #include "base/thread.h"
 
@@ -24,10 +25,15 @@ void Deadline::explain_with(Monitor& monitor) {
   start();
 }
 
+Nanoseconds Deadline::time_left() const {
+  return whole_run_ ? *tally_->deadline() - HostClock().now() : *end_ - running_time();
+}
+
 void Deadline::start() {
   if (!end_ || std::exchange(process_, getpid()) == getpid()) return;
-  start_service_thread("softdpa-timeout", [this, end = *end_] {
-    std::this_thread::sleep_for(end - HostClock().now());
+  start_service_thread("softdpa-timeout", [this] {
+    std::this_thread::sleep_for(time_left());
+    while (time_left() > Nanoseconds(0)) std::this_thread::sleep_for(Tally::deadline_recheck);
     expire();
   }).detach();
 }

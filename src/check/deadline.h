@@ -23,6 +23,8 @@ class Deadline : Pinned {
   void explain_with(Monitor& monitor);
 
  private:
+  /// What is spent in a debugger does not count.
+  Nanoseconds time_left() const;
   void start();
   [[noreturn]] void expire();
 

@@ -26,15 +26,6 @@ bool await_socket(const Fd& socket, short events, Nanoseconds time) {
   return poll(&wanted, 1, std::chrono::ceil<std::chrono::milliseconds>(time).count()) > 0;
 }
 
-void send_packets(const Fd& socket, std::string_view bytes) {
-  while (!bytes.empty() && await_socket(socket, POLLOUT, patience_with_asker)) {
-    const ssize_t sent =
-        send(socket.get(), bytes.data(), std::min(bytes.size(), inquiry_packet_size), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EAGAIN) return;
-    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
-}
-
 Fd connect_to_desk(card::Home& home, pid_t process) {
   const std::string prefix = std::string(inquiry_resource) + "-";
   std::error_code unreadable;

@@ -13,7 +13,7 @@
 namespace softdpa::check {
 
 struct Tally::Shared {
-  static constexpr u64 current_version = 2;
+  static constexpr u64 current_version = 3;
 
   /// Whoever sets the hash writes the name, and then its length.
   struct Figure {
@@ -29,6 +29,7 @@ struct Tally::Shared {
   std::array<std::atomic<u64>, 3> counts{};
   std::atomic<u64> explained = 0;
   std::array<Figure, 64> figures{};
+  std::atomic<i64> postponement = 0;
 };
 
 namespace {
@@ -116,7 +117,12 @@ std::string to_text(const Tally::Figures& figures) {
 }
 
 std::optional<Nanoseconds> Tally::deadline() const {
-  return shared_->deadline;
+  if (!shared_->deadline) return std::nullopt;
+  return *shared_->deadline + Nanoseconds(shared_->postponement);
+}
+
+void Tally::postpone_deadline(Nanoseconds time) {
+  shared_->postponement += time.count();
 }
 
 void Tally::mark_explained() {

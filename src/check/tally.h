@@ -40,6 +40,10 @@ class Tally : Pinned {
   Figures figures() const;
 
   std::optional<Nanoseconds> deadline() const;
+  /// For the time that a process of the run spends in a debugger. It may be negative.
+  void postpone_deadline(Nanoseconds time);
+  /// How long to wait for a deadline that has been postponed, and so may come nearer again.
+  static constexpr std::chrono::milliseconds deadline_recheck{100};
   /// At the deadline, each process says what it was waiting for and then calls this.
   void mark_explained();
   /// For the creator: whether every other process that is attached has done so.

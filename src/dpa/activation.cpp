@@ -48,8 +48,8 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
 }
 
 Slice Activation::run() {
-  while (inspected_.load(std::memory_order_relaxed)) [[unlikely]]
-    inspected_.wait(true);
+  while (const u32 freezes = freezes_.load(std::memory_order_acquire)) [[unlikely]]
+    freezes_.wait(freezes);
   std::unique_lock lock(slice_mutex_);
   Aftermath after;
   if (cancelled_ || process_->has_crashed()) {
@@ -60,25 +60,27 @@ Slice Activation::run() {
   } else {
     const nic::Witnessing witnessing(coherence_);
     coherence_.start();
+    after.debugger = process_->debugger();
     begin_observing();
     if (Director* const director = process_->machine().environment.director) {
       run_seeded(*director, after);
     } else {
-      if (activity_ != Activity::waiting) run_quantum(after);
+      if (activity_ != Activity::waiting)
+        after.debugger == nullptr ? run_quantum(after) : run_debugged(after);
       if (!after.is_final()) probe(after);
     }
     end_observing(after.is_final() ? std::nullopt : std::optional(activity_));
   }
   if (windows_ && after.ending && after.ending != Ending::cancelled) windows_->report_dirty();
   if (!after.ending && outlasted_slice_.load() == Nanoseconds::max())
-    outlasted_slice_ = process_->machine().environment.clock.now();
+    outlasted_slice_ = process_->machine().environment.clock.after(0);
   if (after.is_final()) activity_ = Activity::working;
   waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
   if (after.block) block_ = after.block;
   const Slice slice{!after.is_final(), activity_, static_cast<u64>(after.cost)};
   lock.unlock();
 
-  if (after.crash) process_->crash(*after.crash);
+  if (after.crash) process_->crash(*after.crash, this);
   if (after.ending) end(*after.ending);
   if (after.block) {
     blocked_ = true;
@@ -154,10 +156,12 @@ void Activation::probe(Aftermath& after) {
   std::optional<Activity> verdict;
   while (!(verdict = watch.observe())) {
     // A seeded run must be able to preempt whatever other threads can notice.
-    if (is_seeded && watch.saw_change()) break;
+    if ((is_seeded && watch.saw_change()) || !is_admitted(after)) break;
     const Stop stop = is_seeded ? step_once() : engine.step(hart_, process_->memory());
     after.cost += probe_step_cost;
-    if (!handle(stop, after) || after.is_final()) break;
+    const bool only_looked = handle(stop, after);
+    conclude(after);
+    if (!only_looked || after.is_final()) break;
     if (stop == Stop::service) watch.note_poll();
   }
   activity_ = verdict.value_or(Activity::working);
@@ -252,13 +256,17 @@ void Activation::end(Ending ending) {
 }
 
 void Activation::inspect(const std::function<void(const State& state)>& look) {
-  inspected_ = true;
+  freeze();
   std::unique_lock lock(slice_mutex_, std::defer_lock);
   for (int tries = 0; tries < 1000 && !lock.try_lock(); ++tries)
     std::this_thread::sleep_for(std::chrono::microseconds(200));
-  inspected_ = false;
-  inspected_.notify_all();
+  thaw();
   if (lock) look({hart_, activity_, block_, deserted_});
+}
+
+void Activation::thaw() {
+  --freezes_;
+  freezes_.notify_all();
 }
 
 void Activation::desert() {
@@ -274,21 +282,26 @@ bool Activation::is_settled() const {
   const Environment& environment = process_->machine().environment;
   // The first of two verdicts may predate disturb().
   return cancelled_ || blocked_ || waiting_slices_ >= 2 ||
-         environment.clock.now() - std::chrono::seconds(environment.settings.watchdog) >
+         environment.clock.after(0) - std::chrono::seconds(environment.settings.watchdog) >
              outlasted_slice_.load();
 }
 
-std::string Activation::name() const {
-  switch (job_.role) {
+std::string name_of(const Job& job) {
+  switch (job.role) {
     case Role::rpc:
-      return "RPC " + job_.function->name;
+      return "RPC " + job.function->name;
     case Role::launched:
-      if (job_.context) return "task " + job_.function->name;
-      return fmt::format("rank {} of kernel {}", job_.rank, job_.function->name);
+      if (job.context) return "task " + job.function->name;
+      return fmt::format("rank {} of kernel {}", job.rank, job.function->name);
     case Role::thread:
       break;
   }
-  return fmt::format("DPA thread {}", job_.thread_id);
+  return fmt::format("DPA thread {}", job.thread_id);
+}
+
+std::string title_of(const Job& job) {
+  return job.role == Role::thread ? fmt::format("{} ({})", name_of(job), job.function->name)
+                                  : name_of(job);
 }
 
 u64 Activation::argument(int index) const {

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "dpa/coherence.h"
+#include "dpa/debugger.h"
 #include "dpa/event_channel.h"
 #include "dpa/process.h"
 #include "dpa/window_cache.h"
@@ -31,6 +32,11 @@ struct Job {
   std::shared_ptr<ThreadContext> context;  ///< Only in a Flex IO process.
   std::optional<u32> eu;                   ///< The one that it holds, if it has an affinity.
 };
+
+/// For reports: "RPC f", "rank 3 of kernel f" or "DPA thread 2".
+std::string name_of(const Job& job);
+/// The same, but it always names the function.
+std::string title_of(const Job& job);
 
 /// One run of a device function, from its entry until it gives up its EU and its stack.
 class Activation final : public Task, public std::enable_shared_from_this<Activation> {
@@ -63,6 +69,11 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   };
   /// Calls `look` between two slices, unless a service holds it up for long.
   void inspect(const std::function<void(const State& state)>& look);
+  /// Calls `use` if no slice is under way, and returns whether it did.
+  bool try_hold(const std::function<void(const HeldThread& thread)>& use);
+  /// No slice starts until each freeze() has had its thaw().
+  void freeze() { ++freezes_; }
+  void thaw();
   /// Tells whoever waits for it that it is overdue, and nobody of its end.
   void desert();
 
@@ -72,8 +83,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   const std::shared_ptr<Process>& shared_process() const { return process_; }
   u64 return_address() const { return hart_.x[isa::ra]; }
   const Job& job() const { return job_; }
-  /// For reports: "RPC f", "rank 3 of kernel f" or "thread 2".
-  std::string name() const;
+  std::string name() const { return name_of(job_); }
   u64 argument(int index) const;
   /// A pointer to guest memory. Throws a DeviceError if the access is not allowed.
   u8* access(u64 address, u64 size, engine::Access access) const;
@@ -95,7 +105,11 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
 
     i64 cost = 0;  ///< As Slice::cost.
 
-    bool is_final() const { return ending || crash || block; }
+    Debugger* debugger = nullptr;
+    bool single_steps = false;  ///< These two are the debugger's last word.
+    bool held_back = false;
+
+    bool is_final() const { return ending || crash || block || held_back; }
   };
 
   bool set_up_stack();
@@ -105,6 +119,11 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   bool is_about_to_share() const;
   /// Executes one instruction under the seeded clock and the race detector.
   engine::Stop step_once();
+  /// In place of a quantum. These three are in debugged_slice.cpp.
+  void run_debugged(Aftermath& after);
+  /// With a debugger, these two enclose each use of the engine.
+  bool is_admitted(Aftermath& after);
+  void conclude(Aftermath& after);
   i64 probe_length();
   void probe(Aftermath& after);
   /// Acts on an engine's stop. False if a service ran that changed something.
@@ -138,7 +157,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   std::unique_ptr<ThreadObserver> observer_;  ///< Until it ends.
   std::optional<Block> block_;
   bool deserted_ = false;
-  std::atomic<bool> inspected_ = false;  ///< The next slice lets inspect() go first.
+  std::atomic<u32> freezes_ = 0;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> blocked_ = false;
   std::atomic<u32> waiting_slices_ = 0;

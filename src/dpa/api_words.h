@@ -16,6 +16,7 @@ struct ApiWords {
   std::string_view choose_app;
   std::string_view run;
   std::string_view reschedule;
+  std::string_view crash_files;
 };
 
 inline constexpr ApiWords doca_words{.process = "context",
@@ -27,7 +28,8 @@ inline constexpr ApiWords doca_words{.process = "context",
                                      .call = "doca_dpa_rpc",
                                      .choose_app = "doca_dpa_set_app",
                                      .run = "doca_dpa_thread_run",
-                                     .reschedule = "doca_dpa_dev_thread_reschedule"};
+                                     .reschedule = "doca_dpa_dev_thread_reschedule",
+                                     .crash_files = "doca_dpa_fatal"};
 
 inline constexpr ApiWords flexio_words{.process = "process",
                                        .address_type = "flexio_uintptr_t",
@@ -38,6 +40,7 @@ inline constexpr ApiWords flexio_words{.process = "process",
                                        .call = "flexio_process_call",
                                        .choose_app = "flexio_process_create",
                                        .run = "flexio_event_handler_run",
-                                       .reschedule = "flexio_dev_thread_reschedule"};
+                                       .reschedule = "flexio_dev_thread_reschedule",
+                                       .crash_files = "flexio_dev"};
 
 }  // namespace softdpa::dpa

@@ -3,6 +3,7 @@
 namespace softdpa::dpa {
 
 void EventThread::start(Job job, std::optional<card::EuSet> affinity) {
+  process_->event_threads().insert(shared_from_this());
   const Lock lock(mutex_);
   job_ = std::move(job);
   affinity_ = affinity;
@@ -41,6 +42,11 @@ void EventThread::stop() {
   lock.unlock();
   settle();
   for (const std::shared_ptr<Activation>& activation : current()) activation->cancel();
+}
+
+std::optional<Job> EventThread::standing_job() {
+  const Lock lock(mutex_);
+  return job_.function == nullptr || finished_ ? std::nullopt : std::optional(job_);
 }
 
 std::vector<std::shared_ptr<Activation>> EventThread::current() {

@@ -37,6 +37,9 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   /// Lets a running activation settle, and then ends the thread until it is started again.
   void stop();
 
+  /// What it runs, unless it has finished or was stopped.
+  std::optional<Job> standing_job();
+
   /// Raises lost-wakeup. For the look of each of its queues.
   void look_at_source(Survey& survey, const WakeSource& source);
 

@@ -7,7 +7,7 @@
 namespace softdpa::dpa {
 
 std::string EventThread::name() const {
-  return fmt::format("DPA thread {} ({})", job_.thread_id, job_.function->name);
+  return title_of(job_);
 }
 
 bool EventThread::is_out_of_service() const {

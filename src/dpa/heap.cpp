@@ -91,6 +91,15 @@ std::optional<Allocation> Heap::find(u64 address, u64 reach) const {
   return std::nullopt;
 }
 
+std::vector<Allocation> Heap::live_blocks() const {
+  std::vector<Allocation> live;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [start, block] : blocks_) {
+    if (!block.freed) live.push_back(block);
+  }
+  return live;
+}
+
 u64 Heap::used() const {
   const std::lock_guard lock(mutex_);
   return used_;

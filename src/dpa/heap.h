@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/host_call.h"
 #include "dpa/free_space.h"
@@ -37,6 +38,7 @@ class Heap : Pinned {
 
   /// The block, live or freed, whose extent covers `address`, or else the closest within `reach`.
   std::optional<Allocation> find(u64 address, u64 reach = 0) const;
+  std::vector<Allocation> live_blocks() const;
 
   u64 capacity() const { return capacity_; }
   u64 used() const;

@@ -13,6 +13,7 @@
 namespace softdpa::dpa {
 
 class Process;
+class Supervisor;
 struct Machine;
 
 /// Lets the scheduler's idle threads run the NIC.
@@ -41,6 +42,7 @@ struct Machine : Pinned {
   /// Set in the child of a fork, where the scheduler has no threads and its locks may be held.
   bool inherited = false;
   WeakSet<Process> processes;
+  Supervisor* supervisor = nullptr;
   /// Starts the NIC if need be: programs that only compute never have one.
   nic::Nic& (*nic)() = nullptr;
   NicPoller nic_poller{*this};

@@ -13,6 +13,7 @@ std::shared_ptr<Process> Process::create(Machine& machine, const isa::Image& ima
                                          const ApiWords& words) {
   std::shared_ptr<Process> process(new Process(machine, image, std::move(output), words));
   machine.processes.insert(process);
+  if (machine.supervisor != nullptr) machine.supervisor->started(process, image.app_name);
   return process;
 }
 
@@ -30,14 +31,19 @@ Process::Process(Machine& machine, const isa::Image& image, Output output, const
 
 Process::~Process() = default;
 
-void Process::crash(Finding finding) {
+void Process::crash(Finding finding, const Activation* culprit) {
   finding.fatal = true;
   // A second thread that crashes waits here, so that nobody learns of the crash before its report
   // is out.
   std::call_once(first_crash_, [&] {
+    if (Debugger* const attached = debugger()) attached->before_end(&finding);
+    const std::vector<std::shared_ptr<Activation>> frozen = activations();
+    for (const std::shared_ptr<Activation>& activation : frozen) activation->freeze();
+    if (machine_.supervisor != nullptr) machine_.supervisor->crashed(*this, culprit, finding);
     machine_.environment.findings.raise(finding);
     flex_->fate.seal(finding);
     crashed_.store(true, std::memory_order_release);
+    for (const std::shared_ptr<Activation>& activation : frozen) activation->thaw();
   });
   close();
   give_up_waits();
@@ -66,6 +72,7 @@ void Process::abandon_counters() {
 void Process::halt() {
   halting_ = true;
   let_settle(machine_, [this] { return activations(); });
+  if (Debugger* const attached = debugger()) attached->before_end(nullptr);
   close();
   give_up_waits();
   objects_.clear();

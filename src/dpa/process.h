@@ -16,6 +16,8 @@
 namespace softdpa::dpa {
 
 class Activation;
+class Debugger;
+class EventThread;
 struct FlexState;
 
 /// The function of the card that a context was extended to, or null for the base context.
@@ -51,10 +53,16 @@ class Process : Pinned {
   ProcessObserver* observer() const { return observer_.get(); }
   FlexState& flex() const { return *flex_; }
   const ApiWords& words() const { return words_; }
+  /// Those that were ever started.
+  WeakSet<EventThread>& event_threads() { return event_threads_; }
+
+  /// Null unless one is in charge. Each slice asks once.
+  Debugger* debugger() const { return debugger_; }
+  void set_debugger(Debugger* debugger) { debugger_ = debugger; }
 
   /// Reports a fatal error, if it is the first, and ends all device code and every wait for it.
   /// The caller must not be inside a slice's lock.
-  void crash(Finding finding);
+  void crash(Finding finding, const Activation* culprit = nullptr);
   /// The same with no report, when device code asks for it. Each activation ends at its next slice.
   void finish();
   bool has_crashed() const { return crashed_.load(std::memory_order_acquire); }
@@ -116,6 +124,8 @@ class Process : Pinned {
   std::atomic<int> threads_ = 0;
   std::atomic<u32> next_thread_id_ = 0;
   WeakSet<Counter> counters_;
+  WeakSet<EventThread> event_threads_;
+  std::atomic<Debugger*> debugger_ = nullptr;
 
   std::mutex mutex_;
   bool closed_ = false;

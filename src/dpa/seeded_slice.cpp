@@ -27,11 +27,11 @@ void Activation::run_seeded(Director& director, Aftermath& after) {
   const u64 start = hart_.retired;
   const u64 most = std::max(director.temperament().longest_slice, start / age_per_slice);
   const u64 end = start + random.spread(std::min(most, longest_seeded_slice)) - 1;
-  for (bool goes_on = true; goes_on && !after.is_final() && !after.yielded;) {
+  for (bool goes_on = true; goes_on && !after.is_final() && !after.yielded && is_admitted(after);) {
     const u64 before = hart_.retired;
     engine::Stop stop = engine::Stop::budget;
     if (before < end && !strand_) {
-      auto budget = static_cast<i64>(end - before);
+      i64 budget = after.single_steps ? 1 : static_cast<i64>(end - before);
       stop = engine.run(hart_, process_->memory(), budget);
       director.advance(static_cast<i64>(hart_.retired - before) * Director::instruction_time);
     } else {
@@ -39,6 +39,7 @@ void Activation::run_seeded(Director& director, Aftermath& after) {
       stop = step_once();
     }
     handle(stop, after);
+    conclude(after);
     if (stop != engine::Stop::budget && (before >= end || random.one_in(2))) goes_on = false;
   }
   after.cost += static_cast<i64>(hart_.retired - start);

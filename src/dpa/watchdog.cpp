@@ -13,9 +13,7 @@ namespace {
 constexpr u64 card_cycles_per_microsecond = 1800;
 
 std::string title_of(const Activation& activation) {
-  const Job& job = activation.job();
-  return job.role == Role::thread ? fmt::format("{} ({})", activation.name(), job.function->name)
-                                  : activation.name();
+  return title_of(activation.job());
 }
 
 std::string doing_of(const Activation::State& state, bool endless) {
@@ -113,7 +111,7 @@ void Watchdog::check_limits(Survey& survey, Seen& seen) const {
   const Finding finding = overdue(Rule::watchdog, settings.watchdog, "when a card may end it",
                                   "split the work, or reschedule and go on at the next event");
   if (settings.strict) {
-    seen.activation->process().crash(finding);
+    seen.activation->process().crash(finding, seen.activation.get());
   } else if (!account.past_rpc_timeout) {
     machine_.environment.findings.raise(finding);
   }

@@ -62,6 +62,7 @@ SendRing::Congestion SendRing::make_room(u32 blocks) {
   const bool can_drain = static_cast<u16>(producer_ - rung_) + blocks <= size_ &&
                          qp_.state() >= nic::QpState::ready_to_send &&
                          qp_.state() != nic::QpState::draining && !qp_.counts().receiver_not_ready;
+  if (!can_drain && machine_.nic().is_anyone_debugged()) stalled_at_.reset();
   return can_drain ? Congestion::in_flight : Congestion::stuck;
 }
 

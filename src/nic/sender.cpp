@@ -1,5 +1,7 @@
 #include "nic/sender.h"
 
+#include "card/debugging.h"
+
 #include <algorithm>
 
 #include "nic/core.h"
@@ -59,6 +61,7 @@ void Sender::start() {
   const QpAttributes& attributes = qp_.attributes;
   roce::RetryPolicy policy{std::max(roce::ack_timeout(attributes.timeout), shortest_timeout),
                            attributes.retries, attributes.not_ready_retries, attributes.patience};
+  if (waits_for_debugger_) policy.not_ready_retries = roce::RetryPolicy::for_ever;
   if (qp_.peer_died) {
     const std::chrono::microseconds delay(qp_.core.environment.settings.link_delay);
     policy.timeout = std::min<Nanoseconds>(policy.timeout, shortest_timeout + delay);
@@ -186,8 +189,19 @@ u32 Sender::send_packet(roce::Requester::Outgoing& out) {
   return packet_cost + out.packet.length;
 }
 
+[[gnu::noinline]] void Sender::prepare_for_refusal(const roce::Packet& packet) {
+  qp_.core.read_clock();
+  if ((packet.syndrome & roce::syndrome::kind_mask) != roce::syndrome::not_ready ||
+      qp_.attributes.not_ready_retries == roce::RetryPolicy::for_ever) {
+    return;
+  }
+  // Device code that is in a debugger posts no receives.
+  const bool is_debugged = card::is_announced(qp_.core.home, card::Debugging::attached);
+  if (std::exchange(waits_for_debugger_, is_debugged) != is_debugged) configure();
+}
+
 void Sender::receive(const roce::Packet& packet, const u8* payload) {
-  if ((packet.syndrome & roce::syndrome::kind_mask) != 0) qp_.core.read_clock();
+  if ((packet.syndrome & roce::syndrome::kind_mask) != 0) prepare_for_refusal(packet);
   excused_ = false;
   const roce::Requester::Marks before = requester_.marks();
   has_heard_ = true;

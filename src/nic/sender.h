@@ -53,6 +53,7 @@ class Sender final : roce::Requester::Owner {
   void capture(Work& work);
   bool issue(Work& work);
   u32 send_packet(roce::Requester::Outgoing& out);
+  void prepare_for_refusal(const roce::Packet& packet);
   Path path_of_datagram(const Work& work) const;
   u32 run_locally(Work& work);
   bool send_frame(Work& work);
@@ -73,6 +74,7 @@ class Sender final : roce::Requester::Owner {
   u32 captured_ = 0;
   u64 finished_ = 0;
   u64 link_mark_ = 0;  ///< What our link had sent, after our last packet.
+  bool waits_for_debugger_ = false;
   bool excused_ = false;
   bool has_heard_ = false;
 };

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "card/debugging.h"
 #include "rig.h"
 
 namespace softdpa::test {
@@ -104,6 +105,25 @@ TEST_F(Connected, MemoryThatHasGoneIsAnErrorAndNotACrash) {
   EXPECT_THAT(notes(), HasSubstr("unmapped or protected"));
   EXPECT_THAT(failure_of([&] { nic::MemoryKey(far, {nic::Place{nullptr, 4096}, 1}); }),
               HasSubstr("not all are mapped"));
+}
+
+TEST(Silence, UsesUpNoRetryWhileTheReceiverIsInADebugger) {
+  Rig rig;
+  End left(rig.near);
+  End right(rig.far);
+  nic::QpAttributes attributes = left.towards(right);
+  attributes.not_ready_retries = 0;
+  left.qp.connect(attributes);
+  right.qp.connect(right.towards(left));
+  auto announcement = card::announce(rig.home, card::Debugging::attached);
+  left.post(WqeOpcode::send, left.buffer.sge(0, 8));
+  await([&] { return left.qp.queue().counts().receiver_not_ready; });
+  right.receive(right.buffer.sge(0, 8));
+  EXPECT_EQ(left.outcome(), Syndrome::none);
+
+  announcement.reset();
+  left.post(WqeOpcode::send, left.buffer.sge(0, 8));
+  EXPECT_EQ(left.outcome(), Syndrome::not_ready_exceeded);
 }
 
 TEST(Silence, EndsInTheErrorThatNamesItsCause) {

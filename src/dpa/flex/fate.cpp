@@ -26,10 +26,8 @@ void Fate::seal(std::optional<Finding> cause) {
   if (ended_) ended_->set(true);
 }
 
-u8 Fate::code_of(Rule rule) const {
+Fate::Code Fate::kind_of(Rule rule) {
   switch (rule) {
-    case Rule::device_error:
-      return announced_;
     case Rule::host_pointer:
     case Rule::bad_address:
     case Rule::heap_overflow:

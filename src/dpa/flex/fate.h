@@ -27,6 +27,11 @@ class Fate : Pinned {
   };
 
   u8 code() const { return code_; }
+  /// What that would be after such a fatal error.
+  u8 code_of(Rule rule) const {
+    return rule == Rule::device_error ? announced_.load() : u8{kind_of(rule)};
+  }
+  static Code kind_of(Rule rule);
   /// Nothing while the process lives, or if it finished by itself.
   std::optional<Finding> cause() const;
   /// Readable once the process has ended.
@@ -38,11 +43,9 @@ class Fate : Pinned {
   void seal(std::optional<Finding> cause);
 
  private:
-  u8 code_of(Rule rule) const;
-
   std::atomic<u8> code_ = alive;
+  std::atomic<u8> announced_ = alive;
   mutable std::mutex mutex_;
-  u8 announced_ = alive;
   std::optional<Finding> cause_;
   std::optional<nic::ReadyFlag> ended_;
 };
