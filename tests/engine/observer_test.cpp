@@ -34,9 +34,9 @@ struct Sighting {
   u64 lowest_sp = ~u64{0};
 };
 
-class Recorder final : public engine::Observer {
+class Onlooker final : public engine::Observer {
  public:
-  Recorder(const Guest& guest, const engine::Code& code, const engine::Hart& hart)
+  Onlooker(const Guest& guest, const engine::Code& code, const engine::Hart& hart)
       : elf_(guest.elf()), code_(code), hart_(hart), functions_(elf_, code) {
     stack_.start(hart.pc, hart.x[isa::sp], *this);
   }
@@ -87,15 +87,15 @@ TEST(Observer, SeesWhatSteppingSeesWhateverTheQuantum) {
   for (const i64 quantum : {1, 2, 3, 7, 100'000}) {
     SCOPED_TRACE(quantum);
     const auto use = [&](const engine::Engine& runner, engine::Memory& memory, engine::Hart& hart) {
-      Recorder recorder(guest, runner.code(), hart);
-      hart.observer = &recorder;
+      Onlooker onlooker(guest, runner.code(), hart);
+      hart.observer = &onlooker;
       for (i64 budget = quantum; runner.run(hart, memory, budget) == engine::Stop::budget;)
         budget = quantum;
       EXPECT_EQ(hart.x[isa::a0], 77U);
-      EXPECT_EQ(recorder.seen.executed, expected.executed);
-      EXPECT_EQ(recorder.seen.accesses, expected.accesses);
-      EXPECT_EQ(recorder.lowest_sp, expected.lowest_sp);
-      EXPECT_EQ(recorder.calls, "guest_main(tail()leaf()fib(fib()fib()))");
+      EXPECT_EQ(onlooker.seen.executed, expected.executed);
+      EXPECT_EQ(onlooker.seen.accesses, expected.accesses);
+      EXPECT_EQ(onlooker.lowest_sp, expected.lowest_sp);
+      EXPECT_EQ(onlooker.calls, "guest_main(tail()leaf()fib(fib()fib()))");
     };
     guest.with_thread("auto", use, true);
   }
