@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <utility>
@@ -112,9 +113,13 @@ std::span<const int> Epoll::wait(Nanoseconds timeout) {
   std::array<epoll_event, std::tuple_size_v<decltype(ready_)>> events;
   timeout = std::clamp<Nanoseconds>(timeout, {}, std::chrono::hours(1));
   const timespec limit{timeout.count() / 1'000'000'000, timeout.count() % 1'000'000'000};
-  long count =
-      syscall(SYS_epoll_pwait2, fd_.get(), events.data(), events.size(), &limit, nullptr, 0);
-  if (count < 0 && errno != EINTR) {  // Before Linux 5.11, only whole milliseconds.
+  // Linux before 5.11 has only whole milliseconds. So has valgrind, which complains at each try.
+  static std::atomic<bool> is_coarse = false;
+  long count = -1;
+  if (!is_coarse)
+    count = syscall(SYS_epoll_pwait2, fd_.get(), events.data(), events.size(), &limit, nullptr, 0);
+  if (count < 0 && (is_coarse || errno != EINTR)) {
+    is_coarse = true;
     count = syscall(SYS_epoll_pwait, fd_.get(), events.data(), events.size(),
                     ceil<milliseconds>(timeout).count(), nullptr, 0);
   }
