@@ -1,0 +1,1 @@
+softdpa_add_test(stored NEEDS_PREFIX)

@@ -1,0 +1,60 @@
+// Each folder vN holds files of the formats' version N. They are never changed: a new version of a
+// format adds a file.
+#include <gmock/gmock.h>
+
+#include "support/paths.h"
+#include "support/user_program.h"
+
+namespace softdpa::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+std::string stored(const char* name) {
+  return in_source("tests/stored") / name;
+}
+
+void expect_to_run(UserProgram& program) {
+  const Outcome outcome = program.build().run();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("call 1\n"), HasSubstr("3001\n")));
+}
+
+TEST(Version1, ImageIsListed) {
+  EXPECT_THAT(UserProgram().must({"dpacc-extract", stored("v1/program.a"), "--list-apps"}),
+              AllOf(HasSubstr("sample_app"), HasSubstr("nv-dpa-bf3"),
+                    HasSubstr("uint64_t weigh(uint8_t factor, uint64_t value)")));
+}
+
+#ifdef __x86_64__  // These files hold host code too.
+TEST(Version1, ArchiveLinksAndRuns) {
+  UserProgram program;
+  expect_to_run(program.host(stored("host.c")).host(stored("v1/program.a")));
+}
+
+TEST(Version1, ObjectAndAttributesBuildAProgram) {
+  UserProgram program;
+  program.app_name = "sample_app";
+  program.dpacc_options = {"--dpa-proc-attr=" + stored("v1/attributes.blob")};
+  expect_to_run(program.host(stored("host.c")).device(stored("v1/kernels.dpa.o")));
+}
+#endif
+
+TEST(Version1, CardSettingsApply) {
+  const UserProgram user;
+  copy(std::filesystem::path(stored("v1/card-settings")), getenv("SOFTDPA_HOME"));
+  EXPECT_EQ(user.must({"softdpa", "port", "mlx5_1"}),
+            "mlx5_1  speed 25G  queue 65536  ecn 1000,9000,50%\n");
+  EXPECT_THAT(user.must({"mlxconfig", "-d", "mlx5_0", "q"}),
+              testing::ContainsRegex("PCC_INT_EN +True"));
+}
+
+TEST(Version1, ScenarioRuns) {
+  EXPECT_THAT(UserProgram().must(
+                  {"softdpa", "pcc", "sim", "none", "--scenario", stored("v1/scenario.yaml")}),
+              testing::ContainsRegex("flows_completed +4\n"));
+}
+
+}  // namespace
+}  // namespace softdpa::test
