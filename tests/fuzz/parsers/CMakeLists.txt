@@ -1,0 +1,18 @@
+add_library(fuzzed_parsers OBJECT rig/parsers.cpp ${PROJECT_SOURCE_DIR}/src/tools/dpacc/option_parser.cpp)
+target_include_directories(fuzzed_parsers PRIVATE ${PROJECT_SOURCE_DIR}/src/tools)
+target_link_libraries(fuzzed_parsers PUBLIC softdpa_doca softdpa_engine PRIVATE PkgConfig::ISAL)
+target_compile_definitions(fuzzed_parsers PRIVATE STORED_PROGRAM="${PROJECT_SOURCE_DIR}/tests/stored/v1/program.a")
+softdpa_add_test(parsers LIBRARIES fuzzed_parsers)
+
+if(SOFTDPA_SANITIZE MATCHES fuzzer)
+  foreach(name blob elf format image options prm wqe)
+    add_executable(${name}_fuzzer rig/libfuzzer.cpp)
+    target_compile_definitions(${name}_fuzzer PRIVATE PARSER="${name}")
+    target_link_libraries(${name}_fuzzer PRIVATE fuzzed_parsers)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+    set_property(TARGET ${name}_fuzzer PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+  endforeach()
+endif()
+add_library(parsers_entry OBJECT rig/libfuzzer.cpp)  # so that every preset compiles it
+target_compile_definitions(parsers_entry PRIVATE PARSER="blob")
+target_link_libraries(parsers_entry PRIVATE fuzzed_parsers)
