@@ -47,6 +47,15 @@
 /* Makes its next loads through windows fetch from the host again. */
 #define __dpa_thread_window_read_inv() __dpa_thread_fence(__DPA_MMIO, __DPA_R, __DPA_R)
 
+/* Writes back and drops all that the thread has cached. Only its name is published; the rest is
+ * inferred. */
+#if defined(__NV_DPA) && __NV_DPA >= __NV_DPA_CX8
+#define __dpa_thread_l1_flush() __dpa_thread_system_fence()
+#else
+#define __dpa_thread_l1_flush() \
+  __extension__({ _Static_assert(0, "__dpa_thread_l1_flush needs -mcpu=nv-dpa-cx8 or later"); })
+#endif
+
 /* Keeps the compiler from moving memory accesses across it. It is no instruction. */
 #define __dpa_compiler_barrier() __extension__({ __asm__ __volatile__("" : : : "memory"); })
 

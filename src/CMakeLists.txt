@@ -21,5 +21,6 @@ softdpa_list_exports(softdpa_core)
 softdpa_place_in_prefix(softdpa_core lib)
 
 add_subdirectory(fabric)  # a layer for tools only, so it comes after the library
+add_subdirectory(signing)  # another; the library loads its part of it on demand
 add_subdirectory(api)
 add_subdirectory(tools)

@@ -12,7 +12,10 @@
 #include <stdint.h>
 
 #define SOFTDPA_APP_MAGIC UINT64_C(0x7070615f61706473) /* "sdpa_app" */
-#define SOFTDPA_APP_VERSION 1
+#define SOFTDPA_APP_VERSION 2
+
+/* From version 2 on, this many bytes follow the image, for `softdpa sign` to fill. */
+#define SOFTDPA_SIGNATURE_BYTES 8192
 
 /* The alignment of an argument block, and its largest size. */
 #define SOFTDPA_ARGUMENT_ALIGNMENT 16
@@ -40,8 +43,8 @@ struct softdpa_app {
   const struct softdpa_app_function* functions; /* In the order of the image's functions. */
 };
 
-/* In libflexio, which finds apps by name. If that is linked, each app calls this as it is loaded,
- * and again as it is unloaded. */
+/* In libflexio and libdoca_common, which find and list apps by name. If either is linked, each app
+ * calls this as it is loaded, and again as it is unloaded. */
 #ifdef __cplusplus
 extern "C"
 #endif

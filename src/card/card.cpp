@@ -4,17 +4,10 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "card/stored_settings.h"
 
 namespace softdpa::card {
 namespace {
-
-constexpr Model bluefield3{.name = "bf3",
-                           .product = "BlueField-3",
-                           .board_id = "MT_0000000884",
-                           .vendor_id = 0x02c9,
-                           .part_id = 41692,
-                           .ports = 2,
-                           .bits_per_second = 200'000'000'000};
 
 constexpr u8 pci_bus = 3;
 
@@ -29,14 +22,26 @@ ExecutionUnits configured_eus(const Settings& settings) {
   }
 }
 
+const Model& configured_model(const Settings& settings) {
+  return settings.model == "stored" ? models().front() : model_named(settings.model);
+}
+
 std::string configured_firmware(const Settings& settings) {
-  const std::vector<std::string_view> parts = split(settings.firmware, ".");
-  if (parts.size() != 3 || settings.firmware.size() > 16 ||
-      settings.firmware.find_first_not_of("0123456789.") != std::string::npos) {
-    fail(Status::bad_config, "setting firmware: '{}' is not a version such as 32.48.1000",
-         printable(settings.firmware));
+  if (settings.firmware.empty()) return std::string(configured_model(settings).firmware);
+  try {
+    check_firmware_version(settings.firmware);
+  } catch (const Error& error) {
+    fail(Status::bad_config, "setting firmware: {}", error.what());
   }
   return settings.firmware;
+}
+
+/// Firmware is stored for one model, so it does not carry over to another.
+Settings with_stored_card(Settings settings, const StoredSettings& stored) {
+  const std::string_view model = stored.model().name;
+  if (settings.model == "stored") settings.model = model;
+  if (settings.model == model && settings.firmware.empty()) settings.firmware = stored.firmware();
+  return settings;
 }
 
 Model with_firmware(Model model, std::string_view firmware) {
@@ -87,11 +92,13 @@ std::array<GidEntry, 4> Function::gids() const {
 
 Card::Card(const Settings& settings)
     : firmware_(configured_firmware(settings)),
-      model_(with_firmware(bluefield3, firmware_)),
+      model_(with_firmware(configured_model(settings), firmware_)),
       side_(settings.side == "dpu" ? Side::dpu : Side::host),
       eus_(configured_eus(settings)) {
-  const std::vector<Ipv4> addresses =
-      configured_addresses(settings, model_.ports * functions_per_port);
+  if (side_ == Side::dpu && !model_.has_arm_cores)
+    fail(Status::bad_config, "setting side: a {} has no Arm side", model_.product);
+  const std::vector<Ipv4> addresses = configured_addresses(
+      settings, model_.ports * (model_.has_arm_cores ? functions_per_port : 1));
   const std::optional network =
       settings.address.empty() ? std::nullopt : std::optional(attach_to(settings.address));
   const auto add_on_each_port = [&](Side side, FunctionType type) {
@@ -108,12 +115,31 @@ Card::Card(const Settings& settings)
                       .vhca_id = vhca_id,
                       .sf_index = 0,
                       .ipv4 = addresses[vhca_id],
-                      .network = network});
+                      .network = network,
+                      .has_dpa = model_.has_dpa});
     }
   };
   add_on_each_port(Side::host, FunctionType::pf);
+  if (!model_.has_arm_cores) return;
   add_on_each_port(Side::dpu, FunctionType::pf);
   add_on_each_port(Side::dpu, FunctionType::sf);
+}
+
+Card::Card(const Settings& settings, Home& home)
+    : Card(with_stored_card(settings, StoredSettings(home))) {}
+
+void Card::require_dpa() const {
+  if (model_.has_dpa) return;
+  fail(Status::not_supported,
+       "the card is a {}, which has no DPA; choose another with `softdpa card set model=bf3` or "
+       "the model setting",
+       model_.product);
+}
+
+void Card::require_arm_cores(std::string_view needed_by) const {
+  if (model_.has_arm_cores) return;
+  fail(Status::not_supported, "{} needs a BlueField's Arm side, and the card is a {}", needed_by,
+       model_.product);
 }
 
 const Function* Card::find(std::string_view name) const {

@@ -1,4 +1,4 @@
-// The card as one process sees it: constant data, made from the settings.
+// The card as one process sees it: constant data, made from the settings and from what is stored.
 #pragma once
 
 #include <span>
@@ -9,20 +9,12 @@
 #include "base/settings.h"
 #include "card/address.h"
 #include "card/execution_units.h"
+#include "card/model.h"
 #include "card/network.h"
 
 namespace softdpa::card {
 
-struct Model {
-  std::string_view name;  ///< As in -mcpu=nv-dpa-bf3.
-  std::string_view product;
-  std::string_view firmware;
-  std::string_view board_id;
-  u32 vendor_id;
-  u32 part_id;
-  u32 ports;
-  u64 bits_per_second;  ///< Of each port.
-};
+class Home;
 
 /// The host, or the card's own Arm cores.
 enum class Side { host, dpu };
@@ -47,6 +39,7 @@ struct Function {
   u32 sf_index;                       ///< Only for a subfunction.
   Ipv4 ipv4;                          ///< Within this machine.
   std::optional<Attachment> network;  ///< The same for all functions.
+  bool has_dpa;                       ///< Its card has one.
 
   Mac mac() const { return mac_of(ipv4); }
   u64 guid() const { return guid_of(mac()); }
@@ -72,11 +65,17 @@ class Card : Pinned {
  public:
   /// Fails with bad_config if the settings describe no possible card.
   explicit Card(const Settings& settings);
+  /// With the model and the firmware that are stored there, unless the settings name others.
+  Card(const Settings& settings, Home& home);
 
   const Model& model() const { return model_; }
   Side side() const { return side_; }
   const std::optional<Attachment>& network() const { return host_.front().network; }
+  /// All of them, with the groups of the eu_groups setting. A program gets those of its partition.
   const ExecutionUnits& eus() const { return eus_; }
+  /// These fail with not_supported if the model has none.
+  void require_dpa() const;
+  void require_arm_cores(std::string_view needed_by) const;
 
   /// The functions of our side, in the order of their names.
   std::span<const Function> functions() const { return side_ == Side::host ? host_ : dpu_; }

@@ -68,6 +68,12 @@ struct flock one_byte(short type, u64 slot) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(slot), .l_len = 1};
 }
 
+std::optional<pid_t> other_holder(const Fd& file, struct flock range, const std::string& resource) {
+  if (fcntl(file.get(), F_GETLK, &range) != 0) fail_errno("cannot test a lock on " + resource);
+  if (range.l_type == F_UNLCK) return std::nullopt;
+  return range.l_pid;
+}
+
 }  // namespace
 
 Home::Home(const Settings& settings)
@@ -77,6 +83,11 @@ const fs::path& Home::path() {
   const std::lock_guard lock(mutex_);
   folder();
   return path_;
+}
+
+std::optional<fs::path> Home::existing(std::string_view name) {
+  if (access((path_ / name).c_str(), F_OK) != 0) return std::nullopt;
+  return path() / name;
 }
 
 std::string Home::socket_path(std::string_view name) {
@@ -100,10 +111,15 @@ std::optional<pid_t> Home::holder(const std::string& resource, u64 slot) {
   const std::lock_guard lock(mutex_);
   const LockFile& file = lock_file(resource);
   if (file.held.contains({getpid(), slot})) return getpid();
-  struct flock range = one_byte(F_WRLCK, slot);
-  if (fcntl(file.fd.get(), F_GETLK, &range) != 0) fail_errno("cannot test a lock on " + resource);
-  if (range.l_type == F_UNLCK) return std::nullopt;
-  return range.l_pid;
+  return other_holder(file.fd, one_byte(F_WRLCK, slot), resource);
+}
+
+std::optional<pid_t> Home::any_holder(const std::string& resource) {
+  const std::lock_guard lock(mutex_);
+  const LockFile& file = lock_file(resource);
+  const auto own = file.held.lower_bound({getpid(), 0});
+  if (own != file.held.end() && own->first == getpid()) return getpid();
+  return other_holder(file.fd, {.l_type = F_WRLCK, .l_whence = SEEK_SET}, resource);
 }
 
 int Home::folder() {

@@ -32,6 +32,9 @@ class Home : Pinned {
 
   const std::filesystem::path& path();
 
+  /// The path of that file, if it exists. Makes nothing.
+  std::optional<std::filesystem::path> existing(std::string_view name);
+
   /// A path to `name` in the folder that fits a sockaddr_un however deep the folder lies. It is
   /// only good in this process.
   std::string socket_path(std::string_view name);
@@ -42,6 +45,8 @@ class Home : Pinned {
 
   /// The process that has it, if any: 0 if that is in another PID namespace.
   std::optional<pid_t> holder(const std::string& resource, u64 slot);
+  /// The same for any slot.
+  std::optional<pid_t> any_holder(const std::string& resource);
 
  private:
   friend class Claim;

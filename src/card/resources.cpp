@@ -79,11 +79,7 @@ std::vector<u32> ids_under(const YAML::Node& fields, std::string_view keys,
            field.first.Scalar(), printable(field.second.Scalar()), ids.count());
     }
   }
-  std::vector<u32> list;
-  for (u32 id = 0; id < ids.size(); ++id) {
-    if (ids[id]) list.push_back(id);
-  }
-  return list;
+  return members_of(ids);
 }
 
 YAML::Node application_named(std::string_view key, const YAML::Node& document) {

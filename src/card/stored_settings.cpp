@@ -13,34 +13,13 @@
 namespace softdpa::card {
 namespace {
 
-using Choice = FirmwareSetting::Choice;
-
-constexpr std::string_view settings_name = "card-settings";
+constexpr const char* settings_name = "card-settings";
 constexpr std::string_view settings_heading = "softdpa-card-settings";
-constexpr u64 settings_version = 1;
+/// Version 1 has only numbers, and is still what we write when that is enough.
+constexpr u64 version_with_texts = 2;
+constexpr std::string_view trust_prefix = "trust.";
+constexpr u64 largest_settings = MiB;
 constexpr u64 fastest_port = 800'000'000'000;
-
-constexpr Choice boolean[] = {{"False", 0}, {"True", 1}};
-constexpr Choice link_types[] = {{"IB", 1}, {"ETH", 2}};
-constexpr Choice groupings[] = {
-    {"DEVICE_DEFAULT", 0}, {"DEST_IP", 1}, {"SOURCE_QP", 2}, {"5_TUPLE", 3}};
-constexpr Choice steering[] = {{"DEVICE_DEFAULT", 0}, {"DISABLED", 1}, {"ENABLED", 2}};
-
-// Unlike a card's, the defaults allow everything.
-constexpr FirmwareSetting firmware_table[] = {
-    {"LINK_TYPE_P1", 2, link_types},
-    {"LINK_TYPE_P2", 2, link_types},
-    {"USER_PROGRAMMABLE_CC", 1, boolean},
-    {"PCC_INT_EN", 0, boolean},
-    {"ROCE_CC_LEGACY_DCQCN", 0, boolean},
-    {"ROCE_CC_SHAPER_COALESCE_P1", 0, groupings},
-    {"ROCE_CC_SHAPER_COALESCE_P2", 0, groupings},
-    {"ROCE_CC_STEERING_EXT", 2, steering},
-    {"REAL_TIME_CLOCK_ENABLE", 1, boolean},
-    {"FLEX_PARSER_PROFILE_ENABLE", 10, {}},
-    {"ROCE_CC_TX_EVENT_ACK", 0, {}, false},
-    {"DPA_AUTHENTICATION", 0, boolean, false},
-};
 
 constexpr std::pair<std::string_view, u64 PortSettings::*> port_fields[] = {
     {"speed", &PortSettings::speed},           {"queue", &PortSettings::queue},
@@ -49,30 +28,44 @@ constexpr std::pair<std::string_view, u64 PortSettings::*> port_fields[] = {
 };
 
 u64 initial_value(std::string_view name) {
-  const auto* const row = std::ranges::find(firmware_table, name, &FirmwareSetting::name);
-  if (row == std::end(firmware_table)) fail(Status::unexpected, "no setting {}", name);
-  return row->initial;
+  const FirmwareSetting* const setting = find_firmware_setting(name);
+  if (setting == nullptr) fail(Status::unexpected, "no setting {}", name);
+  return setting->initial;
 }
 
-std::map<std::string, u64> parse_settings(std::string_view text, const std::string& file) {
-  std::map<std::string, u64> values;
-  bool has_heading = false;
-  for (const std::string_view line : split(text, "\r\n")) {
-    const std::vector<std::string_view> words = split(line, " \t");
-    if (words.empty()) continue;
-    u64 value = 0;
-    const std::string_view digits = words.back();
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (words.size() != 2 || error != std::errc() || end != digits.end() ||
-        has_heading == (words[0] == settings_heading)) {
-      fail(Status::bad_config, "{} is damaged at '{}'; mend it, or remove it for the defaults",
-           file, printable(line.substr(0, 60)));
-    }
-    if (!has_heading && value > settings_version)
-      fail(Status::unsupported_version, "{} was written by a later softdpa", file);
-    if (std::exchange(has_heading, true)) values[std::string(words[0])] = value;
+std::optional<u64> stored_number(std::string_view word, int base = 10) {
+  u64 value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
+  if (error != std::errc() || end != word.end()) return std::nullopt;
+  return value;
+}
+
+/// A text is one word: in quotes, with %XX for any byte that would break it up.
+std::string word_for_text(std::string_view text) {
+  std::string word;
+  for (const char c : text) {
+    const auto byte = static_cast<u8>(c);
+    const bool plain = byte > ' ' && byte <= '~' && c != '%' && c != '"';
+    word += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
-  return values;
+  return fmt::format("\"{}\"", word);
+}
+
+std::optional<std::string> stored_text(std::string_view word) {
+  if (word.size() < 2 || !word.starts_with('"') || !word.ends_with('"')) return std::nullopt;
+  word = word.substr(1, word.size() - 2);
+  std::string text;
+  for (size_t at = 0; at < word.size(); ++at) {
+    if (word[at] != '%') {
+      text += word[at];
+      continue;
+    }
+    const std::optional<u64> byte = stored_number(word.substr(at + 1, 2), 16);
+    at += 2;
+    if (!byte || at >= word.size()) return std::nullopt;
+    text += static_cast<char>(*byte);
+  }
+  return text;
 }
 
 void replace_durably(const std::filesystem::path& path, std::string_view text) {
@@ -84,19 +77,16 @@ void replace_durably(const std::filesystem::path& path, std::string_view text) {
   if (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) fail_errno(what);
 }
 
-std::unique_ptr<Claim> lock_settings(Home& home) {
+/// Tries until `is_free` says that no other process is changing the settings.
+void outwait_writers(const std::function<bool()>& is_free) {
   for (int tries = 0; tries < 3000; ++tries) {
-    if (std::unique_ptr<Claim> claim = home.claim(std::string(settings_name), 0)) return claim;
+    if (is_free()) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   fail(Status::in_use, "another process has been changing the card's settings for 30 seconds");
 }
 
 }  // namespace
-
-std::span<const FirmwareSetting> firmware_settings() {
-  return firmware_table;
-}
 
 double PortSettings::chance_of_mark(double queued) const {
   const double top = static_cast<double>(std::min(ecn_chance, always)) / always;
@@ -108,30 +98,122 @@ double PortSettings::chance_of_mark(double queued) const {
 }
 
 StoredSettings::StoredSettings(Home& home) {
-  const std::filesystem::path path = home.path() / settings_name;
-  if (access(path.c_str(), F_OK) == 0)
-    values_ = parse_settings(read_file(path, MiB), printable(path.string()));
+  const std::optional<std::filesystem::path> path = home.existing(settings_name);
+  if (!path) return;
+  file_ = printable(path->string());
+  parse(read_file(*path, largest_settings));
 }
 
-void StoredSettings::update(Home& home, const std::function<void(StoredSettings&)>& change) {
-  const std::unique_ptr<Claim> lock = lock_settings(home);
+void StoredSettings::parse(std::string_view contents) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (contents.starts_with(byte_order_mark)) contents.remove_prefix(byte_order_mark.size());
+  bool has_heading = false;
+  for (const std::string_view line : split(contents, "\r\n")) {
+    const std::vector<std::string_view> words = split(line, " \t");
+    if (words.empty()) continue;
+    const std::optional<u64> number = stored_number(words.back());
+    if (words.size() != 2 || has_heading == (words[0] == settings_heading) ||
+        !(number || (has_heading && stored_text(words[1])))) {
+      refuse(fmt::format("is damaged at '{}', in line {}", printable(line.substr(0, 60)),
+                         1 + std::count(contents.data(), line.data(), '\n')));
+    }
+    if (!has_heading && *number > version_with_texts)
+      fail(Status::unsupported_version, "{} was written by a later softdpa", file_);
+    if (std::exchange(has_heading, true)) values_[std::string(words[0])] = words[1];
+  }
+}
+
+void StoredSettings::refuse(std::string_view reason) const {
+  fail(Status::bad_config, "{} {}; mend it, or get the defaults with `softdpa card reset`", file_,
+       reason);
+}
+
+void StoredSettings::write(Home& home) const {
+  const bool has_texts =
+      std::ranges::any_of(values_, [](const auto& pair) { return pair.second.starts_with('"'); });
+  std::string contents =
+      fmt::format("{} {}\n", settings_heading, has_texts ? version_with_texts : 1);
+  for (const auto& [key, value] : values_) contents += fmt::format("{} {}\n", key, value);
+  if (contents.size() > largest_settings)
+    fail(Status::too_big, "the card's settings would take more than {} bytes", largest_settings);
+  replace_durably(home.path() / settings_name, contents);
+}
+
+void StoredSettings::update(Home& home, const Change& change) {
+  replace(home, [&](StoredSettings& settings) {
+    settings = StoredSettings(home);
+    change(settings);
+  });
+}
+
+void StoredSettings::replace(Home& home, const Change& change) {
+  std::unique_ptr<Claim> lock;
+  outwait_writers([&] {
+    lock = home.claim(settings_name, 0);
+    return lock != nullptr;
+  });
   const ChangeSignal signal(home);
-  StoredSettings settings(home);
+  StoredSettings settings;
   change(settings);
-  std::string text = fmt::format("{} {}\n", settings_heading, settings_version);
-  for (const auto& [key, value] : settings.values_) text += fmt::format("{} {}\n", key, value);
-  replace_durably(home.path() / settings_name, text);
+  settings.write(home);
   signal.raise();
+}
+
+void StoredSettings::await_writers(Home& home) {
+  outwait_writers([&] { return !home.holder(settings_name, 0); });
 }
 
 u64 StoredSettings::get(const std::string& key, u64 initial) const {
   const auto found = values_.find(key);
-  return found == values_.end() ? initial : found->second;
+  if (found == values_.end()) return initial;
+  const std::optional<u64> number = stored_number(found->second);
+  if (!number) refuse(fmt::format("has text for {}, which is a number", key));
+  return *number;
 }
 
 void StoredSettings::put(const std::string& key, u64 value, u64 initial) {
   values_.erase(key);
-  if (value != initial) values_[key] = value;
+  if (value != initial) values_[key] = std::to_string(value);
+}
+
+std::string StoredSettings::text(const std::string& key) const {
+  const auto found = values_.find(key);
+  return found == values_.end() ? "" : stored_text(found->second).value_or(found->second);
+}
+
+void StoredSettings::put_text(const std::string& key, std::string_view value) {
+  values_.erase(key);
+  if (!value.empty()) values_[key] = word_for_text(value);
+}
+
+const Model& StoredSettings::model() const {
+  const std::string name = text("card.model");
+  try {
+    return name.empty() ? models().front() : model_named(name);
+  } catch (const Error& error) {
+    refuse(fmt::format("is wrong at card.model: {}", error.what()));
+  }
+}
+
+void StoredSettings::set_model(const Model& model) {
+  const std::string_view name = model.name == models().front().name ? "" : model.name;
+  if (name != text("card.model")) set_firmware("");
+  put_text("card.model", name);
+}
+
+std::string StoredSettings::firmware() const {
+  std::string version = text("card.firmware");
+  try {
+    if (!version.empty()) check_firmware_version(version);
+  } catch (const Error& error) {
+    refuse(fmt::format("is wrong at card.firmware: {}", error.what()));
+  }
+  return version;
+}
+
+void StoredSettings::set_firmware(std::string_view version) {
+  if (!version.empty()) check_firmware_version(version);
+  put_text("card.firmware", version);
 }
 
 u64 StoredSettings::current(std::string_view name) const {
@@ -142,13 +224,16 @@ u64 StoredSettings::next(std::string_view name) const {
   return get(fmt::format("next.{}", name), initial_value(name));
 }
 
+void StoredSettings::set_current(std::string_view name, u64 value) {
+  put(fmt::format("current.{}", name), value, initial_value(name));
+}
+
 void StoredSettings::set_next(std::string_view name, u64 value) {
   put(fmt::format("next.{}", name), value, initial_value(name));
 }
 
 void StoredSettings::reset_card() {
-  for (const FirmwareSetting& row : firmware_table)
-    put(fmt::format("current.{}", row.name), next(row.name), row.initial);
+  for (const FirmwareSetting& row : firmware_settings()) set_current(row.name, next(row.name));
   put("card.resets", resets() + 1, 0);
 }
 
@@ -164,6 +249,18 @@ PortSettings StoredSettings::port(u32 number) const {
 void StoredSettings::set_port(u32 number, const PortSettings& settings) {
   for (const auto& [name, field] : port_fields)
     put(fmt::format("port{}.{}", number, name), settings.*field, PortSettings().*field);
+}
+
+std::map<std::string, std::string> StoredSettings::trusted() const {
+  std::map<std::string, std::string> certificates;
+  for (const auto& [key, value] : values_) {
+    if (key.starts_with(trust_prefix)) certificates[key.substr(trust_prefix.size())] = text(key);
+  }
+  return certificates;
+}
+
+void StoredSettings::set_trusted(std::string_view fingerprint, std::string_view certificate) {
+  put_text(fmt::format("{}{}", trust_prefix, fingerprint), certificate);
 }
 
 }  // namespace softdpa::card

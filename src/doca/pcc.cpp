@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "dpa/admission.h"
+
 namespace softdpa::doca {
 namespace {
 
@@ -22,6 +24,7 @@ const char* name_of_format(pcc::ProbeFormat format) {
 }  // namespace
 
 void require_pcc(pcc::Role role, const DeviceInfo& device, card::Home& home) {
+  device.card().require_dpa();
   if (const auto obstacle =
           obstacle_to(role, device.card(), device.function(), card::StoredSettings(home)))
     fail(Status::not_supported, "{}", *obstacle);
@@ -155,6 +158,7 @@ void Pcc::start() {
     fail(Status::bad_state,
          "the PCC context has no threads; call doca_pcc_set_thread_affinity first");
   require_pcc(configuration_.role, device_.info(), home_);
+  auto tenancy = dpa::admit(*app_, device_.card(), home_, nullptr);
   wait_expired_ = false;
   tracer_->set_active(true);
   try {
@@ -164,6 +168,7 @@ void Pcc::start() {
     tracer_->deliver();
     throw;
   }
+  tenancy_ = std::move(tenancy);
   tracer_->deliver();
 }
 
@@ -179,6 +184,7 @@ void Pcc::stop() {
   if (running().is_own_thread())
     fail(Status::bad_state, "a trace handler cannot stop its own context");
   runner_.reset();
+  tenancy_.reset();
   tracer_->deliver();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "card/resources.h"
+#include "card/tenancy.h"
 #include "doca/device.h"
 #include "dpa/app.h"
 #include "pcc/live/runner.h"
@@ -82,6 +83,7 @@ class Pcc : public doca_pcc {
   std::atomic<bool> wait_expired_ = false;
   std::atomic<bool> debugging_ = false;
   std::unique_ptr<pcc::Tracer> tracer_ = std::make_unique<pcc::Tracer>();
+  std::unique_ptr<card::Tenancy> tenancy_;
   std::unique_ptr<pcc::Runner> runner_;
 };
 

@@ -1,18 +1,14 @@
 #include "dpa/app.h"
 
 #include "base/status.h"
+#include "dpa/linked_apps.h"
 
 namespace softdpa::dpa {
 namespace {
 
-const softdpa_app* checked_descriptor(const void* pointer) {
-  const auto* descriptor = static_cast<const softdpa_app*>(pointer);
-  if (descriptor == nullptr || descriptor->magic != SOFTDPA_APP_MAGIC) {
-    fail(Status::invalid_value,
-         "this is no app of softdpa's dpacc: declare `extern struct doca_dpa_app *NAME;`, or a "
-         "flexio_app, with the name given to --app-name, and pass NAME");
-  }
-  return descriptor;
+std::string_view image_and_signature(const softdpa_app& app) {
+  static_assert(SOFTDPA_SIGNATURE_BYTES == isa::signature_room);
+  return {app.image, app.image_size + (app.version >= 2 ? isa::signature_room : 0)};
 }
 
 const char* annotation_of(isa::FunctionKind kind) {
@@ -28,18 +24,18 @@ const char* annotation_of(isa::FunctionKind kind) {
 
 App::App(const void* descriptor)
     : descriptor_(checked_descriptor(descriptor)),
-      image_(isa::read_image({descriptor_->image, descriptor_->image_size})) {
-  if (descriptor_->function_count != image_.functions.size()) {
-    fail(Status::invalid_value, "the stubs of app {} do not match its image", image_.app_name);
+      embedded_(isa::read_embedded_image(image_and_signature(*descriptor_))) {
+  if (descriptor_->function_count != image().functions.size()) {
+    fail(Status::invalid_value, "the stubs of app {} do not match its image", image().app_name);
   }
 }
 
 size_t App::find(Stub stub, isa::FunctionKind kind, FindingSink& findings,
                  const ApiWords& words) const {
   if (stub == nullptr) fail(Status::invalid_value, "the device function is NULL");
-  for (size_t index = 0; index < image_.functions.size(); ++index) {
+  for (size_t index = 0; index < image().functions.size(); ++index) {
     if (descriptor_->functions[index].stub != stub) continue;
-    const isa::Function& function = image_.functions[index];
+    const isa::Function& function = image().functions[index];
     if (function.kind == kind) return index;
     refuse_function(
         findings,
@@ -51,7 +47,7 @@ size_t App::find(Stub stub, isa::FunctionKind kind, FindingSink& findings,
   }
   refuse_function(findings,
                   {Rule::wrong_function,
-                   fmt::format("the function is not one of app {}", image_.app_name),
+                   fmt::format("the function is not one of app {}", image().app_name),
                    {},
                    fmt::format("pass a function that was compiled with the app given to {}",
                                words.choose_app)});
@@ -59,7 +55,7 @@ size_t App::find(Stub stub, isa::FunctionKind kind, FindingSink& findings,
 
 std::vector<u8> App::pack(size_t function, va_list* arguments) const {
   static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= SOFTDPA_ARGUMENT_ALIGNMENT);
-  std::vector<u8> block(image_.functions[function].argument_bytes);
+  std::vector<u8> block(image().functions[function].argument_bytes);
   descriptor_->functions[function].pack(block.data(), arguments);
   return block;
 }

@@ -8,7 +8,7 @@
 
 #include "base/finding.h"
 #include "dpa/api_words.h"
-#include "isa/image.h"
+#include "isa/signature.h"
 
 namespace softdpa::dpa {
 
@@ -22,7 +22,9 @@ class App {
   explicit App(const void* descriptor);
 
   const softdpa_app* descriptor() const { return descriptor_; }
-  const isa::Image& image() const { return image_; }
+  const isa::Image& image() const { return embedded_.image; }
+  /// A wrong checksum is left for admit(), which knows whether to blame a signature.
+  const isa::EmbeddedImage& embedded() const { return embedded_; }
 
   /// The index of a function. If it is not this app's or not of that kind, this raises
   /// wrong-function and fails with invalid_value.
@@ -34,7 +36,7 @@ class App {
 
  private:
   const softdpa_app* descriptor_;
-  isa::Image image_;
+  isa::EmbeddedImage embedded_;
 };
 
 }  // namespace softdpa::dpa

@@ -11,7 +11,4 @@ namespace softdpa::dpa {
 /// Job::argument.
 Job make_job(const App& app, const Process& process, Role role, Stub function, Arguments arguments);
 
-/// The EUs of an affinity to one EU or to a group. Fails with driver if the card has no such thing.
-card::EuSet eus_of(const card::Card& card, u32 id, bool is_group);
-
 }  // namespace softdpa::dpa

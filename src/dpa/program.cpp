@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/sdk.h"
 #include "base/status.h"
 #include "base/version.h"
 
@@ -16,11 +17,14 @@ namespace {
 }
 
 const std::string& elf_for_card(const isa::Image& image, const Machine& machine) {
-  if (strverscmp(image.doca_version.c_str(), doca_api_version()) > 0) {
+  const Settings& settings = machine.environment.settings;
+  const int newer = strverscmp(image.doca_version.c_str(), sdk_release(settings));
+  if (newer > 0 || (newer < 0 && names_sdk(settings))) {
     refuse_image(machine,
                  fmt::format("app {} was built for DOCA {}, and this is {}", image.app_name,
-                             image.doca_version, doca_api_version()),
-                 "build it with this softdpa's dpacc");
+                             image.doca_version, sdk_release(settings)),
+                 names_sdk(settings) ? "build it under the same sdk setting"
+                                     : "build it with this softdpa's dpacc");
   }
   const std::string target = fmt::format("nv-dpa-{}", machine.card.model().name);
   if (const std::string* elf = image.elf_for(target)) return *elf;
@@ -48,6 +52,7 @@ Program::Program(const isa::Image& image, const Machine& machine)
     if (engine_.code().contains(stub.address)) first_stub_ = std::min(first_stub_, stub.address);
   }
   for (const isa::Import& stub : elf_.imports()) {
+    require_in_sdk(machine.environment.settings, stub.name);
     const Service service = find_service(stub.name);
     if (service == nullptr) {
       refuse_image(

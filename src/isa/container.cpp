@@ -25,16 +25,21 @@ u32 checksum_of(std::string_view payload) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(payload.data()), payload.size());
 }
 
-/// Nothing unless `bytes` starts with an intact container, of whatever version.
-std::optional<Envelope> intact_envelope(std::string_view bytes) {
+/// Nothing unless `bytes` starts with a whole container, of whatever version.
+std::optional<Envelope> whole_envelope(std::string_view bytes) {
   Envelope envelope{};
   if (bytes.size() < sizeof envelope) return std::nullopt;
   std::memcpy(&envelope, bytes.data(), sizeof envelope);
-  const std::string_view payload = bytes.substr(sizeof envelope, envelope.size);
-  if (payload.empty() || payload.size() != envelope.size ||
-      checksum_of(payload) != envelope.checksum) {
+  if (envelope.size == 0 || envelope.size > bytes.size() - sizeof envelope) return std::nullopt;
+  return envelope;
+}
+
+/// Nothing unless its checksum is right too.
+std::optional<Envelope> intact_envelope(std::string_view bytes) {
+  const std::optional<Envelope> envelope = whole_envelope(bytes);
+  if (!envelope ||
+      checksum_of(bytes.substr(sizeof(Envelope), envelope->size)) != envelope->checksum)
     return std::nullopt;
-  }
   return envelope;
 }
 
@@ -104,6 +109,23 @@ std::string_view ContainerReader::take(u64 count) {
   const std::string_view taken = rest_.substr(0, count);
   rest_.remove_prefix(count);
   return taken;
+}
+
+bool is_intact(std::string_view bytes) {
+  return intact_envelope(bytes).has_value();
+}
+
+std::string_view whole_container(std::string_view bytes) {
+  const std::optional<Envelope> envelope = whole_envelope(bytes);
+  return bytes.substr(0, envelope ? sizeof(Envelope) + envelope->size : 0);
+}
+
+std::string resealed(std::string_view bytes) {
+  std::string copy(whole_container(bytes));
+  if (copy.empty()) return copy;
+  const u32 checksum = checksum_of(std::string_view(copy).substr(sizeof(Envelope)));
+  std::memcpy(copy.data() + offsetof(Envelope, checksum), &checksum, sizeof checksum);
+  return copy;
 }
 
 std::vector<std::string_view> find_containers(const StoredFormat& format, std::string_view file) {

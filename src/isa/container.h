@@ -49,6 +49,13 @@ class ContainerReader {
   std::string_view rest_;
 };
 
+/// These take bytes that start with a container, of whatever format.
+bool is_intact(std::string_view bytes);
+/// Its envelope and payload, whatever its checksum. Empty if it is cut off.
+std::string_view whole_container(std::string_view bytes);
+/// A copy of that with the right checksum.
+std::string resealed(std::string_view bytes);
+
 /// The containers of a format that are embedded anywhere in `file`. Fails if all are damaged.
 std::vector<std::string_view> find_containers(const StoredFormat& format, std::string_view file);
 

@@ -9,7 +9,7 @@
 namespace softdpa::isa {
 namespace {
 
-constexpr StoredFormat image_format{"\x89SDPAIMG", 1, "program image"};
+constexpr StoredFormat image_format{image_magic, 1, "program image"};
 
 Function read_function(ContainerReader& in) {
   Function function{.name = in.text()};

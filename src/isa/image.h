@@ -14,6 +14,8 @@ namespace softdpa::isa {
 /// Thunks are named by this and their function's name. Backtraces should leave them out.
 inline constexpr std::string_view thunk_prefix = "_dpacc_thunk_";
 
+inline constexpr std::string_view image_magic = "\x89SDPAIMG";
+
 inline constexpr u32 max_argument_bytes = 4 * KiB;
 
 enum class FunctionKind { rpc, global };

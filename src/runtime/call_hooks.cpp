@@ -7,6 +7,7 @@
 
 #include "base/director.h"
 #include "base/faults.h"
+#include "base/sdk.h"
 #include "runtime/environment.h"
 
 namespace softdpa::runtime {
@@ -14,6 +15,7 @@ namespace {
 
 std::atomic<Director*> hooked_director;
 std::atomic<CallFaults*> hooked_faults;
+std::atomic<const Settings*> hooked_settings;
 
 void let_device_run(bool entering) noexcept {
   Director* const director = hooked_director;
@@ -38,6 +40,7 @@ std::atomic<bool> calls_are_hooked;
 // Logging takes no steps, so that a failure can be replayed with more of it.
 bool enter_call(const HostCall& call) {
   if (std::strstr(call.function, "doca_log_") != nullptr) return false;
+  require_in_sdk(*hooked_settings, call.function);
   let_device_run(true);
   hooked_faults.load()->on_call(call);
   return true;
@@ -47,10 +50,11 @@ void leave_call() noexcept {
   let_device_run(false);
 }
 
-void hook_calls(Director* director, CallFaults& faults) {
-  if (director == nullptr && !faults.is_wanted()) return;
+void hook_calls(Director* director, CallFaults& faults, const Settings& settings) {
+  if (director == nullptr && !faults.is_wanted() && !names_sdk(settings)) return;
   hooked_director = director;
   hooked_faults = &faults;
+  hooked_settings = &settings;
   if (director != nullptr)
     pthread_atfork(nullptr, nullptr, [] { hooked_director.load()->disown(); });
   calls_are_hooked = true;

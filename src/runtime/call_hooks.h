@@ -1,4 +1,5 @@
-// What a seeded run, and one with injected faults, do at each end of a library call.
+// What a seeded run, one with injected faults and one as an older SDK do at each end of a library
+// call.
 #pragma once
 
 #include <atomic>
@@ -9,6 +10,7 @@ namespace softdpa {
 
 class CallFaults;
 class Director;
+struct Settings;
 
 namespace runtime {
 
@@ -19,8 +21,8 @@ extern std::atomic<bool> calls_are_hooked;
 bool enter_call(const HostCall& call);
 void leave_call() noexcept;
 
-/// `director` may be null. Both are kept for good.
-void hook_calls(Director* director, CallFaults& faults);
+/// `director` may be null. All are kept for good.
+void hook_calls(Director* director, CallFaults& faults, const Settings& settings);
 /// Says that the host may go on to sleep on a descriptor of ours.
 void expect_host_to_sleep();
 

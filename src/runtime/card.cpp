@@ -5,7 +5,7 @@
 namespace softdpa::runtime {
 
 const card::Card& card() {
-  static const auto* const instance = new card::Card(environment().settings);
+  static const auto* const instance = new card::Card(environment().settings, home());
   return *instance;
 }
 

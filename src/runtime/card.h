@@ -5,7 +5,7 @@
 
 namespace softdpa::runtime {
 
-/// Both fail with bad_config if the settings are bad.
+/// Both fail with bad_config if the settings are bad, and the first if the stored ones are.
 const card::Card& card();
 card::Home& home();
 

@@ -71,7 +71,7 @@ Globals& globals() {
                    [] { globals().reporter.after_fork(false); },
                    [] { globals().reporter.after_fork(true); });
     std::atexit([] { globals().reporter.report_repeats(); });
-    hook_calls(made->director.get(), made->faults);
+    hook_calls(made->director.get(), made->faults, made->settings);
     if (!made->settings.chosen_fault.empty()) {
       made->reporter.raise(
           {Rule::injected_fault,
@@ -82,12 +82,12 @@ Globals& globals() {
   return *instance;
 }
 
-/// A timeout counts from the start of the program, which may hang before its first call. Seeds and
-/// injected faults count that call too.
+/// A timeout counts from the start of the program, which may hang before its first call. Seeds,
+/// injected faults and the sdk setting concern that call too.
 [[gnu::constructor]] void start_counting_at_load() {
   for (const char* const variable :
        {"SOFTDPA_TIMEOUT", "SOFTDPA_SEED", "SOFTDPA_RACES", "SOFTDPA_FAULT",
-        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE"}) {
+        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE", "SOFTDPA_SDK"}) {
     if (std::getenv(variable) != nullptr) globals();
   }
 }

@@ -77,7 +77,8 @@ TEST(Card, HasUsableEusAndGroups) {
 
 TEST(Card, ImpossibleSettingsAreRefused) {
   EXPECT_THAT(card_refusal("eu_groups", "0-4;4-8"), HasSubstr("groups 1 and 2 share EUs 4"));
-  EXPECT_THAT(card_refusal("eu_groups", "188-191"), HasSubstr("190-191, but only 0-189"));
+  EXPECT_THAT(card_refusal("eu_groups", "188-191"),
+              HasSubstr("190-191, but the default partition offers 0-189"));
   EXPECT_THAT(card_refusal("eu_groups", "a=1;a=2"), HasSubstr("two EU groups are named"));
   EXPECT_THAT(card_refusal("eu_groups", "a="), HasSubstr("has no EUs"));
   for (const char* range : {"7-3", "x", "256", "-1", "1-"}) {

@@ -48,7 +48,7 @@ TEST(PccTools, StoredSettingsSurviveRivalsStrangersAndDamage) {
             "25000000000\n");
 
   for (const auto& [text, reason] : std::map<std::string, std::string>{
-           {"softdpa-card-settings 2\n", "a later softdpa"},
+           {"softdpa-card-settings 3\n", "a later softdpa"},
            {"card.resets 1\n", "damaged at 'card.resets 1'"},
            {"softdpa-card-settings 1\ncard.resets -1\n", "damaged"}}) {
     write_file(file, text);

@@ -40,7 +40,7 @@ doca_error_t doca_comch_cap_server_is_supported(const doca_devinfo* devinfo) {
 }
 
 doca_error_t doca_comch_cap_client_is_supported(const doca_devinfo* devinfo) {
-  return guarded([&] { live(devinfo); });
+  return guarded([&] { live(devinfo).card().require_arm_cores("Comch"); });
 }
 
 doca_error_t doca_comch_cap_get_max_name_len(const doca_devinfo* devinfo, uint32_t* max_name_len) {
@@ -76,6 +76,7 @@ doca_error_t doca_comch_client_create(doca_dev* dev, const char* name,
                                       doca_comch_client** comch_client) {
   return guarded([&] {
     auto& created = required(comch_client);
+    live(dev).card().require_arm_cores("Comch");
     created = new doca::ComchClient(runtime::hub(), live(dev), &required(name));
   });
 }

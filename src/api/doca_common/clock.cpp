@@ -44,5 +44,5 @@ doca_error_t doca_clock_cap_nic_real_time_is_supported(const doca_devinfo* devin
 }
 
 doca_error_t doca_clock_cap_nic_dpa_timer_is_supported(const doca_devinfo* devinfo) {
-  return guarded([&] { live(devinfo); });
+  return guarded([&] { live(devinfo).card().require_dpa(); });
 }

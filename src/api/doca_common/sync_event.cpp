@@ -72,7 +72,7 @@ doca_error_t doca_sync_event_destroy(doca_sync_event* event) {
 }
 
 doca_error_t doca_sync_event_cap_is_export_to_dpa_supported(const doca_devinfo* devinfo) {
-  return guarded([&] { live(devinfo); });
+  return guarded([&] { live(devinfo).card().require_dpa(); });
 }
 
 doca_error_t doca_sync_event_get_dpa_handle(doca_sync_event* event, doca_dpa* dpa,
@@ -192,7 +192,7 @@ doca_error_t doca_sync_event_cap_remote_net_is_create_from_export_supported(
 
 doca_error_t doca_sync_event_cap_remote_net_is_export_to_dpa_supported(
     const doca_devinfo* devinfo) {
-  return guarded([&] { live(devinfo); });
+  return guarded([&] { live(devinfo).card().require_dpa(); });
 }
 
 doca_error_t doca_sync_event_cap_task_get_is_supported(const doca_devinfo* devinfo) {

@@ -2,6 +2,7 @@
 
 #include "doca/dpa/context.h"
 #include "doca/output.h"
+#include "runtime/card.h"
 #include "runtime/doca_guard.h"
 #include "runtime/dpa.h"
 #include "runtime/environment.h"
@@ -23,13 +24,13 @@ void give_text(std::string_view text, char* buffer, uint32_t* length) {
 
 doca_error_t doca_dpa_cap_is_supported(const doca_devinfo* devinfo) {
   // NVIDIA's samples ask this of the subfunction that they extend a context to.
-  return guarded([&] { live(devinfo); });
+  return guarded([&] { live(devinfo).card().require_dpa(); });
 }
 
 doca_error_t doca_dpa_cap_get_max_kernel_time_alive_supported(const doca_devinfo* devinfo,
                                                               uint64_t* max_kernel_time_alive) {
   return guarded([&] {
-    live(devinfo);
+    live(devinfo).card().require_dpa();
     required(max_kernel_time_alive) = runtime::environment().settings.watchdog;
   });
 }
@@ -60,7 +61,7 @@ doca_error_t doca_dpa_app_get_name(doca_dpa_app* app, char* app_name, uint32_t* 
 }
 
 doca_error_t doca_dpa_start(doca_dpa* dpa) {
-  return guarded([&] { live(dpa).start(); });
+  return guarded([&] { live(dpa).start(runtime::home()); });
 }
 
 doca_error_t doca_dpa_stop(doca_dpa* dpa) {
@@ -109,7 +110,7 @@ doca_error_t doca_dpa_get_num_eus_per_core(doca_dpa* dpa, unsigned int* eus_per_
 }
 
 doca_error_t doca_dpa_get_total_num_eus_available(doca_dpa* dpa, unsigned int* total_num_eus) {
-  return guarded([&] { required(total_num_eus) = machine_of(dpa).card.eus().count(); });
+  return guarded([&] { required(total_num_eus) = live(dpa).available_eus(runtime::home()); });
 }
 
 doca_error_t doca_dpa_set_log_level(doca_dpa* dpa, doca_dpa_dev_log_level_t log_level) {

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "dpa/linked_apps.h"
 #include "objects.h"
 #include "runtime/card.h"
 
@@ -8,18 +9,6 @@ using namespace softdpa;
 using namespace softdpa::flex;
 
 namespace {
-
-/// The apps of the program and of its libraries, in the order of their loading.
-struct LinkedApps {
-  std::mutex mutex;
-  std::vector<softdpa_app*> all;
-};
-
-/// Never destroyed, since apps take their leave while the program exits.
-LinkedApps& linked_apps() {
-  static auto* const apps = new LinkedApps;
-  return *apps;
-}
 
 flexio_app* handle_of(softdpa_app* app) {
   return reinterpret_cast<flexio_app*>(app);
@@ -37,9 +26,7 @@ std::string elf_of(const flexio_app* handle) {
 }  // namespace
 
 void softdpa_app_announce(softdpa_app* app, int loaded) {
-  const std::lock_guard lock(linked_apps().mutex);
-  std::erase(linked_apps().all, app);
-  if (loaded != 0) linked_apps().all.push_back(app);
+  dpa::announce_app(app, loaded != 0);
 }
 
 flexio_status flexio_app_get(flexio_app_select_attr* attr, flexio_app** app) {
@@ -47,8 +34,7 @@ flexio_status flexio_app_get(flexio_app_select_attr* attr, flexio_app** app) {
     required(app) = nullptr;
     const std::string_view name = &required(required(attr).app_name);
     std::vector<std::string_view> others;
-    const std::lock_guard lock(linked_apps().mutex);
-    for (softdpa_app* const linked : linked_apps().all) {
+    for (softdpa_app* const linked : dpa::linked_apps()) {
       if (others.emplace_back(linked->name) != name) continue;
       *app = handle_of(linked);
       return;
@@ -61,10 +47,10 @@ flexio_status flexio_app_get(flexio_app_select_attr* attr, flexio_app** app) {
 flexio_status flexio_app_get_list(flexio_app*** apps, uint32_t* count) {
   return flexio_guarded([&] {
     required(apps) = nullptr;
-    const std::lock_guard lock(linked_apps().mutex);
-    required(count) = linked_apps().all.size();
+    const std::vector<softdpa_app*> linked = dpa::linked_apps();
+    required(count) = linked.size();
     *apps = new flexio_app*[*count + 1]();
-    std::ranges::transform(linked_apps().all, *apps, handle_of);
+    std::ranges::transform(linked, *apps, handle_of);
   });
 }
 

@@ -40,8 +40,7 @@ class Handler final : public flexio_event_handler, public Member {
     if (affinity.type == FLEXIO_AFFINITY_NONE) return std::nullopt;
     if (affinity.type != FLEXIO_AFFINITY_STRICT && affinity.type != FLEXIO_AFFINITY_GROUP)
       fail(Status::invalid_value, "{} is no FLEXIO_AFFINITY", static_cast<int>(affinity.type));
-    return dpa::eus_of(owner.core()->machine().card, affinity.id,
-                       affinity.type == FLEXIO_AFFINITY_GROUP);
+    return owner.eus().affinity(affinity.id, affinity.type == FLEXIO_AFFINITY_GROUP);
   }
 
   std::atomic<bool> running_ = false;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "card/tenancy.h"
 #include "dpa/event_thread.h"
 #include "dpa/flex/state.h"
 #include "dpa/flex/thread_context.h"
@@ -74,6 +75,7 @@ class Process final : public flexio_process {
   dpa::FlexState& state() const { return core()->flex(); }
 
   const card::Function& function() const { return function_; }
+  const card::ExecutionUnits& eus() const { return tenancy_->eus(); }
   ibv_pd* pd() const { return pd_.get(); }
   Uar& uar() const { return *uar_; }
   /// That of `given`, or else the process's own.
@@ -109,6 +111,7 @@ class Process final : public flexio_process {
  private:
   const card::Function& function_;
   const dpa::App app_;
+  const std::unique_ptr<card::Tenancy> tenancy_;
   const std::unique_ptr<ibv_pd, void (*)(ibv_pd*)> pd_;
   const nic::ProtectionDomain domain_;
   const std::shared_ptr<dpa::Process> core_;

@@ -1,6 +1,8 @@
+#include "dpa/admission.h"
 #include "dpa/calls.h"
 #include "dpa/host_memory.h"
 #include "objects.h"
+#include "runtime/card.h"
 #include "runtime/dpa.h"
 
 #undef flexio_process_call
@@ -37,6 +39,7 @@ flexio_status call_on(flexio_process* process, flexio_func_t* function, u64* res
 Process::Process(ibv_context* context, const flexio_app* given_app, ibv_pd* given_pd)
     : function_(runtime::function_of(context)),
       app_(given_app),
+      tenancy_(dpa::admit(app_, runtime::card(), runtime::home(), &function_)),
       pd_(pd_for(context, given_pd)),
       domain_(runtime::domain_of(pd_.get())),
       core_(dpa::Process::create(runtime::dpa_machine(), app_.image(), {}, dpa::flexio_words)),

@@ -1,5 +1,7 @@
 #include "doca/dpa/context.h"
 
+#include "card/partitions.h"
+#include "dpa/admission.h"
 #include "dpa/jobs.h"
 
 namespace softdpa::doca {
@@ -44,6 +46,7 @@ DpaObject::DpaObject(const Dpa& context) : core_(context.core()), extension_(con
 
 Dpa::Dpa(dpa::Machine& machine, Device& device)
     : core_(std::make_shared<DpaCore>(machine)), device_(device) {
+  device.card().require_dpa();
   if (!offers_dpa(device.function())) {
     fail(Status::not_supported,
          "{} is no physical function: make the DPA context on one, and extend it with "
@@ -77,13 +80,15 @@ void Dpa::set_log_level(int level) {
   fail(Status::invalid_value, "{} is no DOCA_DPA_DEV_LOG_LEVEL", level);
 }
 
-void Dpa::start() {
+void Dpa::start(card::Home& home) {
   if (is_extension()) return;
   core_->require_alive();
   if (core_->process) fail(Status::bad_state, "the DPA context is already started");
   if (!core_->app)
     fail(Status::bad_state, "the DPA context has no program; call doca_dpa_set_app first");
+  auto tenancy = dpa::admit(*core_->app, device_.card(), home, &device_.function());
   core_->process = dpa::Process::create(core_->machine, core_->app->image(), core_->output);
+  core_->tenancy = std::move(tenancy);
 }
 
 void Dpa::stop() {
@@ -107,6 +112,14 @@ void Dpa::halt() {
   if (core_->process) core_->process->halt();
   handle_.reset();
   core_->process.reset();
+  core_->tenancy.reset();
+}
+
+u32 Dpa::available_eus(card::Home& home) const {
+  if (core_->tenancy) return core_->tenancy->eus().count();
+  const card::Partitions partitions(device_.card(), card::StoredSettings(home));
+  const card::ExecutionUnits* const eus = partitions.find(device_.function());
+  return eus == nullptr ? 0 : eus->count();
 }
 
 u64 Dpa::device_handle() {

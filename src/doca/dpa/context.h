@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "card/resources.h"
+#include "card/tenancy.h"
 #include "doca/device.h"
 #include "dpa/app.h"
 #include "dpa/arguments.h"
@@ -41,7 +42,8 @@ struct DpaCore : Pinned {
   std::optional<dpa::App> app;
   dpa::Output output;
   const DpaResources* validation = nullptr;
-  std::shared_ptr<dpa::Process> process;  ///< Null unless it is started.
+  std::unique_ptr<card::Tenancy> tenancy;  ///< Null unless it is started.
+  std::shared_ptr<dpa::Process> process;   ///< Likewise.
   bool destroyed = false;
   std::atomic<bool> had_kernel = false;  ///< One was launched, or a thread was run.
   Users dependents;  ///< Threads, completions and extensions: they keep it from stopping.
@@ -105,12 +107,14 @@ class Dpa : public doca_dpa {
   DpaCore& configure();
   void set_log_level(int level);
 
-  void start();
+  void start(card::Home& home);
   void stop();
   /// Stops it, whatever objects are left, and deletes it.
   void destroy();
 
   u64 device_handle();
+  /// How many EUs its function's partition has: 0 if there is none.
+  u32 available_eus(card::Home& home) const;
 
   bool has_crashed() const { return core_->process && core_->process->has_crashed(); }
 
@@ -137,7 +141,7 @@ class Dpa : public doca_dpa {
 
 /// Whether a DPA context can be made on this function, and not only extended to it.
 inline bool offers_dpa(const card::Function& function) {
-  return function.type == card::FunctionType::pf;
+  return function.has_dpa && function.type == card::FunctionType::pf;
 }
 
 }  // namespace softdpa::doca

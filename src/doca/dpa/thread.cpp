@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "dpa/jobs.h"
-
 namespace softdpa::doca {
 
 u32 Affinity::get() const {
@@ -78,7 +76,7 @@ std::optional<card::EuSet> DpaThread::allowed_eus() const {
            is_group ? "group " : "", id);
     }
   }
-  return dpa::eus_of(core()->machine.card, id, is_group);
+  return core()->tenancy->eus().affinity(id, is_group);
 }
 
 void DpaThread::start() {

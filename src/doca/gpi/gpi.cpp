@@ -12,6 +12,7 @@ void require_own_process(nic::Nic& nic) {
 }  // namespace
 
 Gpi::Gpi(nic::Nic& nic, Device& device) : nic_(nic), device_(device) {
+  device.card().require_dpa();
   if (offers_gpu_datapath(device.function())) return;
   fail(Status::not_supported, "{} has no GPU datapath; doca_caps --list-devs shows which have",
        device.function().name);

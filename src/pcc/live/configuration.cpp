@@ -7,7 +7,8 @@
 namespace softdpa::pcc {
 namespace {
 
-constexpr const char* first_firmware = "32.38.1000";
+/// What follows the number of the model's family.
+constexpr const char* first_release = ".38.1000";
 
 std::optional<std::string> unless_set(const card::StoredSettings& stored, std::string_view name,
                                       u64 value, std::string_view what) {
@@ -28,7 +29,9 @@ std::optional<std::string> obstacle_to(Role role, const card::Card& card,
                                        const card::Function& function,
                                        const card::StoredSettings& stored) {
   const std::string firmware(card.model().firmware);
-  if (strverscmp(firmware.c_str(), first_firmware) < 0)
+  const std::string_view own = card::model_named(card.model().name).firmware;
+  const std::string first_firmware = std::string(own.substr(0, own.find('.'))) + first_release;
+  if (strverscmp(firmware.c_str(), first_firmware.c_str()) < 0)
     return fmt::format("PCC needs firmware {} or later, and the card has {}", first_firmware,
                        firmware);
   if (function.type != card::FunctionType::pf) {

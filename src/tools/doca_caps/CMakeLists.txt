@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
-softdpa_add_tool(doca_caps LIBRARIES softdpa_core doca_common doca_argp doca_comch doca_dma doca_pcc
-                 doca_rdma nlohmann_json::nlohmann_json)
+softdpa_add_tool(doca_caps LIBRARIES softdpa_core doca_common doca_argp doca_comch doca_dma doca_dpa
+                 doca_pcc doca_rdma nlohmann_json::nlohmann_json)
 
 # One program, which goes by the name that it was called with.
 file(MAKE_DIRECTORY ${SOFTDPA_PREFIX}/tools)

@@ -11,8 +11,11 @@
 namespace softdpa::caps {
 
 struct Capability {
+  /// Whether it is supported, a limit, or a list.
+  using Value = std::variant<bool, uint64_t, std::string>;
+
   std::string name;
-  std::variant<bool, std::string> value;  ///< Whether it is supported, or a limit.
+  Value value;
 };
 using Capabilities = std::vector<Capability>;
 
@@ -22,5 +25,7 @@ struct Library {
 };
 
 std::span<const Library> libraries();
+/// False if it is later than the release of the sdk setting.
+bool is_installed(std::string_view library);
 
 }  // namespace softdpa::caps

@@ -1,19 +1,21 @@
 // What doca_caps prints.
 #pragma once
 
-#include <doca_dev.h>
-
-#include <string_view>
+#include <string>
 
 namespace softdpa::caps {
 
-void print_device(const doca_devinfo* device);
-void print_representors(const doca_devinfo* device);
-/// Of one library, or of all if the name is empty.
-void print_capabilities(const doca_devinfo* device, std::string_view library);
+struct Request {
+  bool devices = false;
+  bool representors = false;
+  bool libraries = false;
+  bool loggers = false;
+  bool json = false;
+  std::string device;   ///< Empty for all.
+  std::string library;  ///< Likewise.
+};
 
-void print_libraries();
-/// Fails with not_found, and names those that there are.
-void require_library(std::string_view name);
+/// Fails with not_found for a device or a library that there is not, and names those there are.
+void print_listing(const Request& request);
 
 }  // namespace softdpa::caps

@@ -1,24 +1,15 @@
 #include <doca_argp.h>
 #include <doca_version.h>
 
+#include <algorithm>
 #include <filesystem>
 
-#include "doca/device.h"
 #include "json.h"
 #include "listing.h"
-#include "runtime/card.h"
 #include "runtime/environment.h"
 
 namespace softdpa::caps {
 namespace {
-
-struct Request {
-  bool devices = false;
-  bool representors = false;
-  bool libraries = false;
-  std::string device;
-  std::string library;
-};
 
 template <auto member>
 doca_error_t store(void* value, void* request) {
@@ -44,12 +35,27 @@ void add_option(const char* letter, const char* name, const char* value, const c
   doca_argp_register_param(param);
 }
 
+/// To the parser, --json names a file of options. With no file it asks for JSON.
+bool take_bare_json(int& argc, char** argv) {
+  for (int i = 1; i < argc; ++i) {
+    if (std::string_view(argv[i]) != "--json" || (i + 1 < argc && argv[i + 1][0] != '-')) continue;
+    std::copy(argv + i + 1, argv + argc + 1, argv + i);
+    --argc;
+    return true;
+  }
+  return false;
+}
+
 bool read_options(int argc, char** argv, Request& request) {
+  request.json = take_bare_json(argc, argv);
   doca_argp_init("doca_caps", &request);
-  add_option("", "list-devs", "", "List the devices and their capabilities (the default)",
+  add_option("", "list-devs", "",
+             "List the devices and their capabilities (the default); --json with no path prints "
+             "any list as JSON",
              store<&Request::devices>);
   add_option("", "list-rep-devs", "", "List the representors", store<&Request::representors>);
   add_option("", "list-libs", "", "List the libraries", store<&Request::libraries>);
+  add_option("", "list-loggers", "", "List the libraries' loggers", store<&Request::loggers>);
   add_option("p", "pci-addr", "<device>", "Only this PCI address, or mlx5_N",
              store<&Request::device>);
   add_option("b", "lib", "<name>", "Only this library's capabilities", store<&Request::library>);
@@ -60,17 +66,6 @@ bool read_options(int argc, char** argv, Request& request) {
   const doca_error_t result = doca_argp_start(argc, argv);
   doca_argp_destroy();
   return result == DOCA_SUCCESS;
-}
-
-/// An address selects a PF together with its subfunctions.
-std::vector<std::unique_ptr<doca::DeviceInfo>> chosen_devices(const std::string& name) {
-  auto devices = doca::describe_devices(runtime::card());
-  if (name.empty()) return devices;
-  const card::Function& named = runtime::card().function(name);
-  std::erase_if(devices, [&](const auto& device) {
-    return &device->function() != &named && card::parse_pci_address(name) != device->function().pci;
-  });
-  return devices;
 }
 
 /// Returns the exit status.
@@ -87,23 +82,6 @@ int print_json(const std::string& name, int argc, char** argv, std::string (*mak
   return 0;
 }
 
-void answer(const Request& request) {
-  if (!request.library.empty()) require_library(request.library);
-  const auto devices = chosen_devices(request.device);
-  if (request.libraries) print_libraries();
-  if (request.devices || (!request.libraries && !request.representors)) {
-    for (const auto& device : devices) {
-      print_device(device.get());
-      print_capabilities(device.get(), request.library);
-    }
-  }
-  if (!request.representors) return;
-  for (const auto& device : devices) print_representors(device.get());
-  if (runtime::card().side() == card::Side::host) {
-    std::fputs("doca_caps: only the Arm side (SOFTDPA_SIDE=dpu) has representors\n", stderr);
-  }
-}
-
 }  // namespace
 }  // namespace softdpa::caps
 
@@ -117,7 +95,7 @@ int main(int argc, char** argv) {
       return caps::print_json(name, argc, argv, caps::snapshot_json);
     caps::Request request;
     if (!caps::read_options(argc, argv, request)) return 2;
-    caps::answer(request);
+    caps::print_listing(request);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, error.what());

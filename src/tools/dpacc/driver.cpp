@@ -3,10 +3,12 @@
 #include <set>
 
 #include "attributes.h"
+#include "base/sdk.h"
 #include "base/status.h"
 #include "base/version.h"
 #include "build.h"
 #include "generated_code.h"
+#include "isa/signature.h"
 #include "outputs.h"
 
 namespace softdpa::dpacc {
@@ -94,10 +96,18 @@ std::string make_archive(Build& build, const Words& objects) {
   return archive;
 }
 
+/// The sdk setting is the only one that concerns dpacc.
+std::string stamped_release() {
+  Settings settings;
+  const char* const chosen = std::getenv("SOFTDPA_SDK");
+  if (chosen != nullptr && *chosen != '\0') settings.set("sdk", chosen);
+  return sdk_release(settings);
+}
+
 /// Each of these returns the files that become output_paths().
 Words make_program(Build& build) {
   const Options& options = build.options;
-  isa::Image image{options.app_name, version(), doca_api_version()};
+  isa::Image image{options.app_name, version(), stamped_release()};
   if (!options.attributes.empty()) image.features = read_attributes(options.attributes);
 
   const LinkInputs inputs = gather(build);
@@ -120,7 +130,8 @@ Words make_program(Build& build) {
     }
   }
   const std::string source = build.kept(options.app_name + ".meta.c");
-  write_file(build.kept(std::string(image_include_name)), c_literal(write_image(image)) + "\n");
+  write_file(build.kept(std::string(image_include_name)),
+             c_literal(write_image(image) + isa::write_signature({})) + "\n");
   write_file(source, app_source(options.app_name, program.entries,
                                 read_file(build.toolchain.prefix() / "include/softdpa/app.h")));
   return {make_archive(build, compile_for_host(build, {source}))};

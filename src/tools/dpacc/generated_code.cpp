@@ -133,7 +133,7 @@ static const struct softdpa_app_function _dpacc_functions[] = {{
 
 static struct softdpa_app _dpacc_app = {{
     SOFTDPA_APP_MAGIC, SOFTDPA_APP_VERSION, {1}, {2},
-    _dpacc_image, sizeof _dpacc_image - 1, _dpacc_functions}};
+    _dpacc_image, sizeof _dpacc_image - 1 - SOFTDPA_SIGNATURE_BYTES, _dpacc_functions}};
 
 __attribute__((visibility("default"))) extern void* _dpacc_app_pointer __asm__({2});
 void* _dpacc_app_pointer = &_dpacc_app;

@@ -6,8 +6,7 @@
 
 namespace softdpa::dpacc {
 
-/// Warns of each entry with a chain of direct calls that needs more stack than a card has. It
-/// counts nothing for recursion, alloca and calls through pointers, so its figure is a lower bound.
+/// Warns of each entry with a chain of direct calls that needs more stack than a card has.
 void warn_about_stacks(const isa::DeviceElf& elf, const std::vector<Entry>& entries,
                        Runner& runner);
 

@@ -29,31 +29,9 @@ constexpr const char* reset_usage =
 )";
 
 const FirmwareSetting& setting_named(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const FirmwareSetting& setting : card::firmware_settings()) {
-    if (setting.name == to_upper(name)) return setting;
-    names.push_back(setting.name);
-  }
+  if (const FirmwareSetting* const setting = card::find_firmware_setting(name)) return *setting;
   fail(Status::invalid_value, "The Device doesn't support {} parameter{}", printable(name),
-       suggestion(to_upper(name), names));
-}
-
-std::string shown(const FirmwareSetting& setting, u64 value) {
-  const auto choice = std::ranges::find(setting.choices, value, &FirmwareSetting::Choice::value);
-  return choice == setting.choices.end() ? std::to_string(value)
-                                         : fmt::format("{}({})", choice->name, value);
-}
-
-u64 parse_value(const FirmwareSetting& setting, std::string_view text) {
-  const std::optional<u64> number = parse_number(text);
-  if (setting.choices.empty() && number && *number <= 255) return *number;
-  std::string known;
-  for (const FirmwareSetting::Choice& choice : setting.choices) {
-    if (number == choice.value || to_upper(text) == to_upper(choice.name)) return choice.value;
-    known += (known.empty() ? "" : ", ") + shown(setting, choice.value);
-  }
-  fail(Status::invalid_value, "The value '{}' is not valid for {}, which takes {}", printable(text),
-       setting.name, known.empty() ? "a number up to 255" : known);
+       card::suggest_firmware_setting(name));
 }
 
 Changes parse_changes(std::span<const std::string> words) {
@@ -64,7 +42,7 @@ Changes parse_changes(std::span<const std::string> words) {
     if (equals == std::string::npos)
       fail(Status::invalid_value, "'{}' is not NAME=VALUE", printable(word));
     const FirmwareSetting& setting = setting_named(word.substr(0, equals));
-    changes.emplace_back(&setting, parse_value(setting, word.substr(equals + 1)));
+    changes.emplace_back(&setting, setting.parse(word.substr(equals + 1)));
   }
   return changes;
 }
@@ -72,7 +50,9 @@ Changes parse_changes(std::span<const std::string> words) {
 void print_device(const Arguments& arguments) {
   const std::string name =
       arguments.has("dev") ? arguments.value("dev") : runtime::card().functions()[0].name;
-  fmt::print("\nDevice #1:\n----------\n\nDevice type:        BlueField3\n");
+  std::string type(runtime::card().model().product);
+  std::erase(type, '-');
+  fmt::print("\nDevice #1:\n----------\n\nDevice type:        {}\n", type);
   fmt::print("Name:               {}\n", runtime::card().model().board_id);
   fmt::print("Description:        softdpa's {}\n", runtime::card().model().product);
   fmt::print("Device:             {}\n\n", name);
@@ -95,8 +75,8 @@ int query(const Arguments& arguments, std::span<const std::string> names) {
     const bool differs = verbose && (next != setting->initial || next != current);
     fmt::print("{:<8}{:<44}", differs ? "*" : "", setting->name);
     if (verbose)
-      fmt::print("{:<20}{:<20}", shown(*setting, setting->initial), shown(*setting, current));
-    fmt::print("{}\n", shown(*setting, next));
+      fmt::print("{:<20}{:<20}", setting->shown(setting->initial), setting->shown(current));
+    fmt::print("{}\n", setting->shown(next));
   }
   if (verbose)
     fmt::print("A '*' marks a next value that differs from the default or the current one.\n");
@@ -109,7 +89,7 @@ int store_changes(const Arguments& arguments, const Changes& changes) {
   fmt::print("{:<52}{:<20}New\n", "Configurations:", "Next Boot");
   for (const auto& [setting, value] : changes) {
     fmt::print("{:<8}{:<44}{:<20}{}\n", "", setting->name,
-               shown(*setting, stored.next(setting->name)), shown(*setting, value));
+               setting->shown(stored.next(setting->name)), setting->shown(value));
   }
   if (!arguments.confirm("\n Apply new Configuration? (y/n) [n] : "))
     fail(Status::not_permitted, "Aborted by user.");
@@ -166,7 +146,7 @@ int reset_firmware(const Words& words) {
   for (const FirmwareSetting& setting : card::firmware_settings()) {
     const u64 next = stored.next(setting.name);
     if (next != stored.current(setting.name))
-      fmt::print("It sets {} to {}.\n", setting.name, shown(setting, next));
+      fmt::print("It sets {} to {}.\n", setting.name, setting.shown(next));
   }
   if (queries) return 0;
   if (!arguments.confirm("Continue with reset?[y/N] "))

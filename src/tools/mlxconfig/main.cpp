@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
   try {
     if (counts) return show_counters(words);
     if (name == "mlxfwreset") return reset_firmware(words);
+    if (name == "flint" || name == "mstflint") return query_flash(words);
     return name == "mlxreg" ? access_register(words) : configure(words);
   } catch (const std::exception& error) {
     std::fflush(stdout);

@@ -15,6 +15,7 @@ using Words = std::vector<std::string>;
 int configure(const Words& words);
 int reset_firmware(const Words& words);
 int access_register(const Words& words);
+int query_flash(const Words& words);
 int show_counters(const Words& words);
 
 struct Option {

@@ -33,9 +33,9 @@ int dispatch(const Options& options) {
   return options.status;
 }
 
-/// The simulator is a program of its own, which keeps this one small and quick to start.
-[[noreturn]] void become_simulator(char** arguments) {
-  const std::filesystem::path program = installed_prefix() / "bin/softdpa-pcc";
+/// Some commands are programs of their own, which keeps this one small and quick to start.
+[[noreturn]] void become(std::string_view name, char** arguments) {
+  const std::filesystem::path program = installed_prefix() / "bin" / name;
   execv(program.c_str(), arguments);
   fail_errno(program.string());
 }
@@ -46,7 +46,10 @@ int dispatch(const Options& options) {
 int main(int argc, char** argv) {
   using namespace softdpa;
   try {
-    if (argc > 1 && std::string_view(argv[1]) == "pcc") tool::become_simulator(argv + 1);
+    if (argc > 1 && std::string_view(argv[1]) == "pcc") tool::become("softdpa-pcc", argv + 1);
+    for (const std::string_view command : {"card", "sign", "inspect", "doctor"}) {
+      if (argc > 1 && argv[1] == command) tool::become("softdpa-admin", argv);
+    }
     if (argc > 1 && std::string_view(argv[1]) == "port")
       return tool::port_command(argc - 1, argv + 1);
     return tool::dispatch(tool::parse_options(argc, argv));

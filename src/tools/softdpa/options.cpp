@@ -125,7 +125,11 @@ void describe_commands(CLI::App& app, Options& options) {
   settings.add_flag("--markdown", options.markdown, "As the table of the manual");
 
   app.add_subcommand("pcc", "Simulate congestion-control algorithms");  // main() hands it over
-  app.add_subcommand("port", "Show or change a port's speed, queue and ECN marking");  // and this
+  app.add_subcommand("port", "Show or change a port's speed, queue and ECN marking");  // and these
+  app.add_subcommand("card", "Show or change what the card keeps between runs");
+  app.add_subcommand("sign", "Sign the apps in a file, for a card with DPA_AUTHENTICATION");
+  app.add_subcommand("inspect", "List a file's apps, kernels, signatures and stack needs");
+  app.add_subcommand("doctor", "Check the installation, and say how to mend it");
 
   add_command(app, options, Action::enter, "enter", "What `shell` runs inside its namespace")
       .group("");

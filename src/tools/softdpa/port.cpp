@@ -124,8 +124,8 @@ int port_command(int argc, char** argv) {
   }
   Settings settings;
   settings.read_environment(environ);
-  const card::Card card(settings);
   card::Home home(settings);
+  const card::Card card(settings, home);
   const std::span<const card::Function> functions =
       wanted.device.empty() ? card.functions().first(card.model().ports)
                             : std::span(&card.function(wanted.device), 1);

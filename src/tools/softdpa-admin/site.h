@@ -1,0 +1,30 @@
+#pragma once
+
+#include <unistd.h>
+
+#include "card/partitions.h"
+#include "card/tenancy.h"
+
+namespace softdpa::admin {
+
+/// The settings of our environment, and the home that they name.
+struct Site {
+  static Settings read_settings() {
+    Settings read;
+    read.read_environment(environ);
+    return read;
+  }
+
+  /// Changes what is stored, unless a DPA process lives.
+  void change(const card::StoredSettings::Change& edit) {
+    card::StoredSettings::update(home, [&](card::StoredSettings& stored) {
+      card::require_no_tenants(home);
+      edit(stored);
+    });
+  }
+
+  const Settings settings = read_settings();
+  card::Home home{settings};
+};
+
+}  // namespace softdpa::admin
