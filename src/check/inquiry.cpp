@@ -26,42 +26,33 @@ bool await_socket(const Fd& socket, short events, Nanoseconds time) {
   return poll(&wanted, 1, std::chrono::ceil<std::chrono::milliseconds>(time).count()) > 0;
 }
 
-Fd connect_to_desk(card::Home& home, pid_t process) {
+/// The slot of each desk, and the process that has it.
+std::map<u64, pid_t> desks_in(card::Home& home) {
   const std::string prefix = std::string(inquiry_resource) + "-";
+  std::map<u64, pid_t> desks;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(home.path(), unreadable)) {
     const std::string name = entry.path().filename();
     const auto slot =
         name.starts_with(prefix) ? parse_size(name.substr(prefix.size())) : std::nullopt;
-    if (!slot || home.holder(inquiry_resource, *slot) != process) continue;
-    if (Fd socket = connect_to(desk_path(home, *slot))) return socket;
+    if (const auto holder = slot ? home.holder(inquiry_resource, *slot) : std::nullopt)
+      desks[*slot] = *holder;
+  }
+  return desks;
+}
+
+Fd connect_to_desk(card::Home& home, pid_t process) {
+  for (const auto& [slot, holder] : desks_in(home)) {
+    if (holder != process) continue;
+    if (Fd socket = connect_to(desk_path(home, slot))) return socket;
   }
   fail(Status::not_found, "process {} has ended, or cannot be reached", process);
 }
 
-}  // namespace
-
-InquiryDesk::InquiryDesk(card::Home& home, Answer answer) : answer_(std::move(answer)) {
-  for (u64 slot = 0; !claim_; ++slot) claim_ = home.claim(inquiry_resource, slot);
-  listener_ = listen_at(desk_path(home, claim_->slot()));
-}
-
-void InquiryDesk::serve(Nanoseconds time) {
-  if (!await_socket(listener_, POLLIN, time)) return;
-  const Fd socket = accept_from(listener_);
-  if (!socket) {  // The program may be out of descriptors, or have closed ours.
-    await_socket(Fd(), 0, time);
-    return;
-  }
-  Question question{};
-  if (await_socket(socket, POLLIN, patience_with_asker) && recv(socket.get(), &question, 1, 0) == 1)
-    send_packets(socket, to_json_line(answer_(question)));
-}
-
-Picture ask(card::Home& home, pid_t process, Question question, Nanoseconds patience,
-            InquiryDesk* own_desk) {
+std::string inquire(card::Home& home, pid_t process, std::string_view question,
+                    Nanoseconds patience, InquiryDesk* own_desk) {
   const Fd socket = connect_to_desk(home, process);
-  send(socket.get(), &question, 1, MSG_NOSIGNAL);
+  send(socket.get(), question.data(), question.size(), MSG_NOSIGNAL);
   std::string answer;
   std::string packet(inquiry_packet_size, '\0');
   for (const Nanoseconds end = HostClock().now() + patience; !answer.ends_with('\n');) {
@@ -76,7 +67,51 @@ Picture ask(card::Home& home, pid_t process, Question question, Nanoseconds pati
       own_desk->serve({});
     }
   }
-  return picture_from_json(answer);
+  return answer;
+}
+
+}  // namespace
+
+InquiryDesk::InquiryDesk(card::Home& home, Answer answer, Errands errands)
+    : answer_(std::move(answer)), errands_(std::move(errands)) {
+  for (u64 slot = 0; !claim_; ++slot) claim_ = home.claim(inquiry_resource, slot);
+  listener_ = listen_at(desk_path(home, claim_->slot()));
+}
+
+void InquiryDesk::serve(Nanoseconds time) {
+  if (!await_socket(listener_, POLLIN, time)) return;
+  const Fd socket = accept_from(listener_);
+  if (!socket) {  // The program may be out of descriptors, or have closed ours.
+    await_socket(Fd(), 0, time);
+    return;
+  }
+  if (!await_socket(socket, POLLIN, patience_with_asker)) return;
+  std::string packet(inquiry_packet_size, '\0');
+  const ssize_t size = recv(socket.get(), packet.data(), packet.size(), 0);
+  if (size <= 0) return;
+  const auto question = static_cast<Question>(packet[0]);
+  send_packets(socket, question == Question::errand ? errands_(packet.substr(1, size - 1))
+                                                    : to_json_line(answer_(question)));
+}
+
+Picture ask(card::Home& home, pid_t process, Question question, Nanoseconds patience,
+            InquiryDesk* own_desk) {
+  return picture_from_json(
+      inquire(home, process, std::string(1, static_cast<char>(question)), patience, own_desk));
+}
+
+std::string send_errand(card::Home& home, pid_t process, std::string_view text,
+                        Nanoseconds patience) {
+  return inquire(home, process, static_cast<char>(Question::errand) + std::string(text), patience,
+                 nullptr);
+}
+
+std::vector<pid_t> processes_with_desks(card::Home& home) {
+  std::vector<pid_t> processes;
+  for (const auto& [slot, holder] : desks_in(home)) {
+    if (holder != 0) processes.push_back(holder);
+  }
+  return processes;
 }
 
 }  // namespace softdpa::check

@@ -75,7 +75,8 @@ class Monitor::Look final : public Survey {
   std::optional<Nanoseconds> elapsed_;
 };
 
-Monitor::Monitor(const Settings& settings, Reporter& reporter, card::Home& home, std::string run)
+Monitor::Monitor(const Settings& settings, Reporter& reporter, card::Home& home, std::string run,
+                 Errands errands)
     : strict_(settings.strict),
       stall_after_(static_cast<i64>(settings.stall_after * 1e9)),
       period_(std::min<Nanoseconds>(stall_after_ / 3 + Nanoseconds(1), longest_period)),
@@ -83,7 +84,7 @@ Monitor::Monitor(const Settings& settings, Reporter& reporter, card::Home& home,
       home_(home),
       run_(std::move(run)) {
   try {
-    desk_.emplace(home, [this](Question question) { return answer(question); });
+    desk_.emplace(home, [this](Question question) { return answer(question); }, std::move(errands));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): stalls are found without a home too
   }
   start_service_thread("softdpa-watch", [this] { this->run(); }).detach();

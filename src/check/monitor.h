@@ -14,7 +14,8 @@ namespace softdpa::check {
 class Monitor : Pinned {
  public:
   /// Starts the thread. `run` is the address of the process's Tally, or empty.
-  Monitor(const Settings& settings, Reporter& reporter, card::Home& home, std::string run);
+  Monitor(const Settings& settings, Reporter& reporter, card::Home& home, std::string run,
+          Errands errands);
 
   /// A routine look, as if `elapsed` had passed since the last. The thread makes its own.
   void look(std::optional<Nanoseconds> elapsed);

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "trace/recording.h"
 
 namespace softdpa::check {
 namespace {
@@ -34,6 +35,12 @@ std::string identity_of(const Finding& finding) {
   return key;
 }
 
+void trace_finding(const Finding& finding) {
+  if (trace::current_ring() == nullptr) return;
+  trace::mark("findings", fmt::format("{}: {}", name_of(finding.rule), finding.message),
+              {.kind = trace::Kind::finding});
+}
+
 }  // namespace
 
 Reporter::Reporter(const Settings& settings, Locator locator, Tally* tally, int stream,
@@ -58,10 +65,12 @@ void Reporter::raise(const Finding& finding) {
   Seen& seen = entry->second;
   if (!is_new && !finding.fatal) {
     ++seen.repeats;
+    if (!seen.hidden) trace_finding(finding);
     return;
   }
   seen.hidden = is_suppressed(finding);
   if (seen.hidden) return add_to_figure("findings suppressed", 1);
+  trace_finding(finding);
   seen.report = {level_of(finding.rule, strict_), finding};
   add_frames(seen.report.finding.details);
   if (tally_ != nullptr) tally_->add(seen.report.level);

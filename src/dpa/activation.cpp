@@ -45,6 +45,8 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
       quantum_(first_quantum) {
   if (RaceDetector* const races = process_->races()) strand_ = races->begin(job_, name());
   if (ProcessObserver* const observer = process_->observer()) observer_ = observer->observe(job_);
+  if (trace::is_on()) [[unlikely]]
+    trace_ = std::make_unique<ActivationTrace>(*this);
 }
 
 Slice Activation::run() {
@@ -52,6 +54,7 @@ Slice Activation::run() {
     freezes_.wait(freezes);
   std::unique_lock lock(slice_mutex_);
   Aftermath after;
+  const bool is_first = stack_ == 0;
   if (cancelled_ || process_->has_crashed()) {
     after.ending = Ending::cancelled;
   } else if (stack_ == 0 && !set_up_stack()) {
@@ -59,6 +62,7 @@ Slice Activation::run() {
                           fmt::format("there is no memory left for the stack of {}", name())};
   } else {
     const nic::Witnessing witnessing(coherence_);
+    const WatchedSlice watched(*this, process_->roster(), hart_, trace_, is_first);
     coherence_.start();
     after.debugger = process_->debugger();
     begin_observing();
@@ -100,6 +104,7 @@ void Activation::resume(bool reached) {
     finish_service();
     end_observing(activity_);
   }
+  if (trace_) trace_->wake();
   block_.reset();
   lock.unlock();
   blocked_ = false;
@@ -199,7 +204,8 @@ bool Activation::call_service(Aftermath& after) {
   if (hart_.stores.count != 0 && process_->program().effects().at(hart_.pc).writes_back)
     hart_.stores.count = 0;
   try {
-    const Reply reply = service(*this);
+    const Reply reply =
+        trace_ && trace::is_on() ? trace_->serve(service, *this, hart_) : service(*this);
     if (!reply.again) hart_.x[isa::a0] = reply.value;
     after.ending = reply.ending;
     after.block = reply.block;
@@ -246,6 +252,7 @@ void Activation::end(Ending ending) {
   const u64 result = hart_.x[job_.role == Role::thread ? isa::ra : isa::a0];
   if (strand_) process_->races()->end(*strand_);
   observer_.reset();
+  const trace::Because ended(trace_ ? trace_->end(ending, hart_) : 0);
   const bool keeps_stack = job_.context && job_.context->suspend(hart_, stack_);
   if (stack_ != 0 && !keeps_stack) process_->return_stack(stack_);
   lock.unlock();

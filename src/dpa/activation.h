@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "dpa/activation_trace.h"
 #include "dpa/coherence.h"
 #include "dpa/debugger.h"
 #include "dpa/event_channel.h"
@@ -155,6 +156,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   u64 next_probe_ = 256;  ///< In a seeded run, by the count of instructions.
   std::shared_ptr<RaceDetector::Strand> strand_;
   std::unique_ptr<ThreadObserver> observer_;  ///< Until it ends.
+  std::unique_ptr<ActivationTrace> trace_;    ///< Once it has been traced.
   std::optional<Block> block_;
   bool deserted_ = false;
   std::atomic<u32> freezes_ = 0;

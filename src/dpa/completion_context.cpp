@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "nic/nic.h"
+#include "nic/tracing.h"
 
 namespace softdpa::dpa {
 
@@ -85,6 +86,10 @@ std::optional<u64> CompletionContext::next() {
         reinterpret_cast<const nic::Cqe*>(ring_.bytes())[counts_.read & (config_.size - 1)];
     log.write(LogLevel::trace, "device poll: an element of type {:#x}, for entry {} of QP {:#x}",
               static_cast<u8>(entry.opcode()), u16{entry.wqe_counter}, entry.qp());
+  }
+  if (trace::is_on()) [[unlikely]] {
+    nic::trace_read(
+        reinterpret_cast<const nic::Cqe*>(ring_.bytes())[counts_.read & (config_.size - 1)]);
   }
   return ring_.address() + (counts_.read++ & (config_.size - 1)) * sizeof(nic::Cqe);
 }

@@ -6,6 +6,7 @@ void EventThread::start(Job job, std::optional<card::EuSet> affinity) {
   process_->event_threads().insert(shared_from_this());
   const Lock lock(mutex_);
   job_ = std::move(job);
+  process_->roster().add_thread(job_);
   affinity_ = affinity;
   enabled_ = pending_ = finished_ = stopped_ = false;
   last_ending_.reset();
@@ -26,6 +27,8 @@ void EventThread::expect_notifications() {
 void EventThread::notify(const void* source) {
   Lock lock(mutex_);
   last_waker_ = source;
+  if (trace::is_on() && !pending_) [[unlikely]]
+    waker_ = trace::cause();
   pending_ = true;
   activate_if_due(std::move(lock));
 }
@@ -38,6 +41,7 @@ void EventThread::settle() {
 
 void EventThread::stop() {
   Lock lock(mutex_);
+  if (!stopped_) process_->roster().remove_thread(job_);
   finished_ = stopped_ = true;
   lock.unlock();
   settle();
@@ -74,6 +78,7 @@ void EventThread::start_activation(std::optional<u32> eu) {
   pending_ = false;
   ++activations_;
   job_.eu = eu;
+  const trace::Because woken(std::exchange(waker_, 0));
   std::shared_ptr<Activation> activation = Activation::create(
       process_, job_, [self = shared_from_this(), eu](Ending ending, u64 result) {
         self->on_end(ending, result, eu);

@@ -68,6 +68,7 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   bool pending_ = false;
   bool busy_ = false;  ///< It has an activation, or waits for an EU.
   bool finished_ = false;
+  trace::EventId waker_ = 0;  ///< The first of the events that are pending.
   std::weak_ptr<Activation> activation_;
 
   // Only surveys read these.

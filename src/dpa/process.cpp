@@ -25,7 +25,8 @@ Process::Process(Machine& machine, const isa::Image& image, Output output, const
       heap_(memory_, machine.environment.settings.heap_size, machine.next_process++),
       objects_(machine),
       flex_(std::make_unique<FlexState>()),
-      words_(words) {
+      words_(words),
+      roster_(*this, image.app_name) {
   observer_ = observe_with(machine.instruments, *this, image.app_name);
 }
 
@@ -76,6 +77,7 @@ void Process::halt() {
   close();
   give_up_waits();
   objects_.clear();
+  roster_.announce_end();
 }
 
 void Process::close() {

@@ -10,6 +10,7 @@
 #include "dpa/output.h"
 #include "dpa/program.h"
 #include "dpa/races.h"
+#include "dpa/roster.h"
 #include "dpa/source_watch.h"
 #include "dpa/window_table.h"
 
@@ -46,6 +47,7 @@ class Process : Pinned {
   const Heap& heap() const { return heap_; }
   Objects& objects() { return objects_; }
   WindowTable& windows() { return windows_; }
+  Roster& roster() { return roster_; }
   SourceWatch& sources() { return sources_; }
   /// Null without the `races` setting.
   RaceDetector* races() const { return races_.get(); }
@@ -69,6 +71,7 @@ class Process : Pinned {
 
   /// Whether it has crashed, or is being halted.
   bool has_ended() const { return has_crashed() || halting_; }
+  bool is_halted() const { return halting_; }
   std::vector<std::shared_ptr<Activation>> activations();
 
   /// Lets running device code come to rest, and then ends it.
@@ -113,6 +116,7 @@ class Process : Pinned {
   WindowTable windows_;
   const std::unique_ptr<FlexState> flex_;
   const ApiWords& words_;
+  Roster roster_;
   SourceWatch sources_{*this};
   const std::unique_ptr<RaceDetector> races_ =
       machine_.environment.settings.races ? std::make_unique<RaceDetector>(*this) : nullptr;

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "nic/host_queues.h"
+#include "nic/tracing.h"
 
 namespace softdpa::nic {
 namespace {
@@ -55,6 +56,8 @@ u32 HostCq::take(std::span<Completion> into) {
       into[count] = {entry->wqe_counter, *entry};
       continue;
     }
+    if (trace::is_on()) [[unlikely]]
+      trace_read(*entry);
     if (last_qp_ == nullptr || last_qp_->number() != entry->qp()) last_qp_ = qps_.at(entry->qp());
     into[count] = {last_qp_->complete(*entry), *entry};
   }

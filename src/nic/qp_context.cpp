@@ -1,6 +1,7 @@
 #include "nic/qp_context.h"
 
 #include "nic/core.h"
+#include "nic/tracing.h"
 
 namespace softdpa::nic {
 
@@ -82,6 +83,7 @@ void QpContext::accept(const roce::Packet& packet, const u8* payload) {
   if (now == QpState::ready_to_receive && std::exchange(announce_first_packet_, false)) {
     notify(Event::qp_established);
   }
+  const trace::Because arrived(trace::is_on() ? trace_arrival(*this, packet) : 0);
   receiver.receive(packet, payload);
 }
 
@@ -140,6 +142,7 @@ void QpContext::complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, S
   entry.user_index = config.user_index & 0xffffff;
   entry.timestamp = static_cast<u8>(syndrome);
   entry.opcode_and_owner |= static_cast<u8>(opcode) << 4;
+  const trace::Because completed(trace::is_on() ? trace_completion(entry) : 0);
   if (!queue.push(core, entry) && state() != QpState::error && state() != QpState::reset)
     fail(Event::qp_fatal);
 }

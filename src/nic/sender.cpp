@@ -8,6 +8,7 @@
 #include "nic/dma.h"
 #include "nic/qp_context.h"
 #include "nic/stalls.h"
+#include "nic/tracing.h"
 #include "nic/witness.h"
 
 namespace softdpa::nic {
@@ -99,6 +100,8 @@ void Sender::peer_died() {
                 config.ethernet != nullptr, work);
     fetched_ += work.blocks;
     rung -= work.blocks;
+    if (trace::is_on()) [[unlikely]]
+      trace_post(qp_, work);
     work.is_watched = witness != nullptr && witness->on_entry(qp_, work);
     barriers_ += work.is_barrier();
     captured_ += work.bytes.size();
@@ -149,6 +152,8 @@ bool Sender::issue(Work& work) {
     work.request.key = qp_.attributes.queue_key;
   }
   requester_.post(work.request);
+  if (trace::is_on()) [[unlikely]]
+    trace_departure(qp_, work);
   return true;
 }
 

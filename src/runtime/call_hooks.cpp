@@ -9,6 +9,7 @@
 #include "base/faults.h"
 #include "base/sdk.h"
 #include "runtime/environment.h"
+#include "trace/strand.h"
 
 namespace softdpa::runtime {
 namespace {
@@ -16,6 +17,10 @@ namespace {
 std::atomic<Director*> hooked_director;
 std::atomic<CallFaults*> hooked_faults;
 std::atomic<const Settings*> hooked_settings;
+
+bool calls_are_traced() {
+  return !hooked_settings.load()->trace.empty();
+}
 
 void let_device_run(bool entering) noexcept {
   Director* const director = hooked_director;
@@ -43,15 +48,21 @@ bool enter_call(const HostCall& call) {
   require_in_sdk(*hooked_settings, call.function);
   let_device_run(true);
   hooked_faults.load()->on_call(call);
+  if (calls_are_traced()) {
+    trace::Strand::current().enter(
+        {trace::Kind::host_call, call.function, reinterpret_cast<u64>(call.return_address)});
+  }
   return true;
 }
 
 void leave_call() noexcept {
+  if (calls_are_traced()) trace::Strand::current().leave();
   let_device_run(false);
 }
 
 void hook_calls(Director* director, CallFaults& faults, const Settings& settings) {
-  if (director == nullptr && !faults.is_wanted() && !names_sdk(settings)) return;
+  if (director == nullptr && !faults.is_wanted() && !names_sdk(settings) && settings.trace.empty())
+    return;
   hooked_director = director;
   hooked_faults = &faults;
   hooked_settings = &settings;

@@ -1,5 +1,5 @@
-// What a seeded run, one with injected faults and one as an older SDK do at each end of a library
-// call.
+// What a seeded run, a traced one, one with injected faults and one as an older SDK do at each end
+// of a library call.
 #pragma once
 
 #include <atomic>

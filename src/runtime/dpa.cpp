@@ -6,6 +6,7 @@
 #include "runtime/card.h"
 #include "runtime/environment.h"
 #include "runtime/nic.h"
+#include "runtime/watching.h"
 
 namespace softdpa::runtime {
 namespace {
@@ -30,10 +31,16 @@ dpa::Machine& dpa_machine() {
   auto fresh = std::make_unique<WatchedMachine>(environment(), card());
   fresh->nic = nic;
   fresh->eus.share(home(), fresh->scheduler);
+  add_watch_instruments(fresh->instruments);
+  seek_tracer();
   static std::once_flag hooks;
   std::call_once(hooks, [] { pthread_atfork(nullptr, nullptr, disown_machine); });
   return current_machine.compare_exchange_strong(machine, fresh.get()) ? *fresh.release()
                                                                        : *machine;
+}
+
+dpa::Machine* existing_dpa_machine() {
+  return current_machine;
 }
 
 }  // namespace softdpa::runtime

@@ -13,6 +13,7 @@
 #include "isa/debug_info.h"
 #include "runtime/call_hooks.h"
 #include "runtime/logging.h"
+#include "runtime/watching.h"
 
 namespace softdpa::runtime {
 namespace {
@@ -71,6 +72,7 @@ Globals& globals() {
                    [] { globals().reporter.after_fork(false); },
                    [] { globals().reporter.after_fork(true); });
     std::atexit([] { globals().reporter.report_repeats(); });
+    start_trace(made->settings);
     hook_calls(made->director.get(), made->faults, made->settings);
     if (!made->settings.chosen_fault.empty()) {
       made->reporter.raise(
@@ -83,11 +85,11 @@ Globals& globals() {
 }
 
 /// A timeout counts from the start of the program, which may hang before its first call. Seeds,
-/// injected faults and the sdk setting concern that call too.
+/// injected faults, traces and the sdk setting concern that call too.
 [[gnu::constructor]] void start_counting_at_load() {
   for (const char* const variable :
        {"SOFTDPA_TIMEOUT", "SOFTDPA_SEED", "SOFTDPA_RACES", "SOFTDPA_FAULT",
-        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE", "SOFTDPA_SDK"}) {
+        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE", "SOFTDPA_SDK", "SOFTDPA_TRACE"}) {
     if (std::getenv(variable) != nullptr) globals();
   }
 }

@@ -7,6 +7,7 @@
 #include "check/deadline.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
+#include "runtime/watching.h"
 
 namespace softdpa::runtime {
 namespace {
@@ -43,8 +44,8 @@ void start_monitor() {
 
 check::Monitor& monitor() {
   std::call_once(monitor_slot->made, [] {
-    auto* const made =
-        new check::Monitor(environment().settings, reporter(), home(), run_address());
+    auto* const made = new check::Monitor(environment().settings, reporter(), home(), run_address(),
+                                          run_watch_errand);
     monitor_slot->monitor = made;
     deadline().explain_with(*made);
   });

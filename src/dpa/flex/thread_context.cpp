@@ -11,6 +11,7 @@ ThreadContext::ThreadContext(const std::shared_ptr<Process>& process,
     : rung_function(&function),
       process_(*process),
       id_(process->next_thread_id()),
+      name_(name),
       continuable_(continuable),
       block_(process, name.size() + 1) {
   std::ranges::copy(name, block_.bytes());

@@ -21,6 +21,7 @@ class ThreadContext : Pinned {
   ~ThreadContext();
 
   u32 id() const { return id_; }
+  const std::string& name() const { return name_; }
   /// What device code has as its `dtctx`. The thread's name lies there.
   u64 address() const { return block_.address(); }
 
@@ -38,6 +39,7 @@ class ThreadContext : Pinned {
  private:
   Process& process_;
   const u32 id_;
+  const std::string name_;
   const bool continuable_;
   LibraryBlock block_;
   bool yielding_ = false;

@@ -10,6 +10,7 @@
 #include "base/thread.h"
 #include "card/home.h"
 #include "check/reporter.h"
+#include "collection.h"
 #include "commands.h"
 #include "environment.h"
 #include "ether/cable.h"
@@ -79,6 +80,7 @@ int explore_command(const Options& options) {
   Settings().set("seed", std::to_string(first + options.runs - 1));
   if (options.names("sarif") && !settings.sarif.empty()) write_file(settings.sarif, "");
   if (options.names("pcap") && !settings.pcap.empty()) write_file(settings.pcap, "");
+  const Collection collection(options, settings);
   Fd report;
   if (!settings.report.empty()) {  // One that is inherited is shared, so it is only added to.
     const int flags =
@@ -111,6 +113,7 @@ int explore_command(const Options& options) {
   if (shows_progress) fmt::print(stderr, "\r\033[K");
 
   fmt::print("{}", exploration.summary(settings.timeout));
+  collection.write();
   if (interruption != 0) return 128 + interruption;
   return cannot_run.value_or(exploration.has_failures() ? findings_status : 0);
 }

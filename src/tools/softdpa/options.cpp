@@ -12,12 +12,13 @@ namespace {
 
 /// The settings that `run` has an option for, and what their values are called. Flags have none.
 const std::map<std::string_view, std::string> run_options{
-    {"address", "IP|auto"}, {"engine", "auto|interpreter|translated"},
-    {"pcap", "FILE"},       {"pcap_in", "FILE"},
-    {"races", ""},          {"report", "FILE"},
-    {"sarif", "FILE"},      {"seed", "N"},
-    {"strict", ""},         {"suppressions", "FILE"},
-    {"timeout", "SECONDS"}};
+    {"address", "IP|auto"},  {"engine", "auto|interpreter|translated"},
+    {"pcap", "FILE"},        {"pcap_in", "FILE"},
+    {"races", ""},           {"report", "FILE"},
+    {"sarif", "FILE"},       {"seed", "N"},
+    {"strict", ""},          {"suppressions", "FILE"},
+    {"timeout", "SECONDS"},  {"trace", "FILE"},
+    {"trace_functions", ""}, {"coverage", "FILE"}};
 
 void add_set_option(CLI::App& command, Options& options) {
   const auto add = [&options](const std::string& pair) {

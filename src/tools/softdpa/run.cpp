@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "check/deadline.h"
 #include "child.h"
+#include "collection.h"
 #include "commands.h"
 #include "environment.h"
 #include "ether/cable.h"
@@ -26,7 +27,8 @@ void start_file(const Options& options, std::string_view key, const std::string&
 /// --pcap is easily typed for --pcap-in, and a recording cannot be made again.
 void protect_captures(const Settings& settings) {
   std::error_code ignored;
-  for (const std::string& path : {settings.report, settings.sarif}) {
+  for (const std::string& path :
+       {settings.report, settings.sarif, settings.trace, settings.coverage}) {
     if (std::filesystem::equivalent(settings.pcap_in, path, ignored))
       fail(Status::bad_config, "{} cannot be both replayed and written to", printable(path));
   }
@@ -67,6 +69,7 @@ int run_command(const Options& options) {
   start_file(options, "sarif", settings.sarif);
   if (!settings.sarif.empty()) check::SarifLog(settings.sarif).create();
   start_file(options, "pcap", settings.pcap);
+  std::optional<Collection> collection(std::in_place, options, settings);
   std::optional<Nanoseconds> deadline;
   if (settings.timeout > 0) {
     deadline = HostClock().now() + Nanoseconds(static_cast<i64>(settings.timeout * 1e9));
@@ -85,6 +88,8 @@ int run_command(const Options& options) {
   print_summary(check::Summary::of(*tally), rank,
                 child.was_told_to_end() ? std::nullopt
                                         : std::optional(status.value_or(check::timeout_status)));
+  collection->write();
+  collection.reset();  // We may be about to end by a signal.
   if (!status) return check::timeout_status;
   child.share_interruption();
   return *status == 0 && tally->count(Level::error) > 0 ? findings_status : *status;

@@ -1,0 +1,1 @@
+softdpa_add_layer(coverage USES base isa LIBRARIES PkgConfig::ELFUTILS)
