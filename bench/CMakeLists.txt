@@ -9,4 +9,12 @@ endfunction()
 # A sanitizer's figures mean nothing.
 if(NOT SOFTDPA_SANITIZE)
   softdpa_add_all_folders()
+
+  # All that scripts/bench runs.
+  add_custom_target(benchmarks)
+  get_directory_property(folders SUBDIRECTORIES)
+  foreach(folder IN LISTS folders)
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    add_dependencies(benchmarks prefix ${targets})
+  endforeach()
 endif()

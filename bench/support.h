@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <source_location>
+#include <thread>
 #include <vector>
 
 namespace softdpa::bench {
@@ -26,10 +28,31 @@ double seconds_of(Work&& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// Of all the threads of the process.
+template <class Work>
+double cpu_seconds_of(Work&& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 inline double median(std::vector<double> samples) {
   std::ranges::sort(samples);
   return samples[samples.size() / 2];
 }
+
+/// The share of a core that the process uses while this thread sleeps.
+inline double load_while_asleep(std::chrono::milliseconds time) {
+  return cpu_seconds_of([&] { std::this_thread::sleep_for(time); }) /
+         std::chrono::duration<double>(time).count();
+}
+
+/// A DPA thread that runs whenever its handle is notified.
+struct Sleeper {
+  doca_dpa_thread* thread = nullptr;
+  doca_dpa_notification_completion* completion = nullptr;
+  doca_dpa_dev_notification_completion_t handle = 0;
+};
 
 /// A started DPA context on the first device.
 struct Context {
@@ -55,6 +78,28 @@ struct Context {
     uint64_t result = 0;
     must(doca_dpa_rpc(dpa, rpc, &result, arguments...));
     return result;
+  }
+
+  /// One that kernels publish to, and that the host waits on.
+  doca_sync_event* start_event() const {
+    doca_sync_event* event = nullptr;
+    must(doca_sync_event_create(&event));
+    must(doca_sync_event_add_publisher_location_dpa(event, dpa));
+    must(doca_sync_event_add_subscriber_location_cpu(event, device));
+    must(doca_sync_event_start(event));
+    return event;
+  }
+
+  Sleeper start_sleeper(doca_dpa_func_t* function, uint64_t argument) const {
+    Sleeper made;
+    must(doca_dpa_thread_create(dpa, &made.thread));
+    must(doca_dpa_thread_set_func_arg(made.thread, function, argument));
+    must(doca_dpa_thread_start(made.thread));
+    must(doca_dpa_notification_completion_create(dpa, made.thread, &made.completion));
+    must(doca_dpa_notification_completion_start(made.completion));
+    must(doca_dpa_notification_completion_get_dpa_handle(made.completion, &made.handle));
+    must(doca_dpa_thread_run(made.thread));
+    return made;
   }
 
   doca_dev* device = nullptr;

@@ -31,8 +31,8 @@ need() {
   echo "softdpa needs these Debian packages, or their equivalents here: ${missing[*]}" >&2
 }
 
-# build PRESET TESTS: configures and builds, with the tests (ON) or without (OFF).
+# build PRESET TESTS [OPTION...]: configures and builds, with the tests (ON) or without (OFF).
 build() {
   (cd "$root" && cmake --preset "$1" -DSOFTDPA_TESTS="$2" --log-level=WARNING >/dev/null &&
-    cmake --build --preset "$1" --parallel "$jobs")
+    cmake --build --preset "$1" --parallel "$jobs" "${@:3}")
 }

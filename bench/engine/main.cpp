@@ -75,10 +75,20 @@ Samples measure(int rounds) {
   return samples;
 }
 
-void print_table(const Samples& samples) {
 #define X(name) #name,
-  constexpr std::array names{KERNELS(X)};
+constexpr std::array names{KERNELS(X)};
 #undef X
+
+/// For scripts/bench: a line for each kernel, with the milliseconds of each runner.
+void print_round(const Samples& samples) {
+  for (size_t kernel = 0; kernel < KERNEL_COUNT; ++kernel) {
+    fmt::print("{}", names[kernel]);
+    for (const std::vector<double>& times : samples[kernel]) fmt::print(" {}", times.front());
+    fmt::print("\n");
+  }
+}
+
+void print_table(const Samples& samples) {
   fmt::print(
       "| Kernel | Native, ms | qemu | Translated | Interpreter | qemu / translated | Spread "
       "|\n|---|--:|--:|--:|--:|--:|--:|\n");
@@ -104,7 +114,11 @@ void print_table(const Samples& samples) {
 
 int main(int argc, char** argv) try {
   using namespace softdpa::bench;
-  argc > 1 ? run_as(argv[1]) : print_table(measure(3));
+  if (argc == 1) {
+    print_table(measure(3));
+  } else {
+    std::string_view(argv[1]) == "round" ? print_round(measure(1)) : run_as(argv[1]);
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,18 +1,19 @@
 // What a frame costs as the rules grow in number, and what memory a long replay takes.
 //
-// Usage: ethernet_bench [GB to replay]
+// Usage: ethernet_bench rules COUNT | replay GB
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <infiniband/verbs.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <ctime>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -109,7 +110,7 @@ double frame_cost(RawQp& sender, RawQp& receiver, uint32_t rules, uint32_t flows
   requests.back().next = nullptr;
   requests.back().send_flags = IBV_SEND_SIGNALED;
   double best = 1;
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 3; ++round) {
     const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     for (uint32_t sent = 0; sent < frames; sent += batch) {
       for (uint32_t i = 0; i < batch; ++i)
@@ -123,21 +124,19 @@ double frame_cost(RawQp& sender, RawQp& receiver, uint32_t rules, uint32_t flows
   return best * 1e9;
 }
 
-void measure_steering() {
+/// Prints nanoseconds: for adding a rule, and for a frame of a few flows or of one for each rule.
+void measure_steering(uint32_t rules) {
   RawQp receiver(0);
   RawQp sender(1);
-  fmt::print(
-      "| Rules | ns a frame, 64 flows | ns a frame, all flows | Allocations "
-      "|\n|---|---|---|---|\n");
-  uint32_t rules = 0;
-  for (const uint32_t wanted : {1, 100, 10'000, 100'000}) {
-    while (rules < wanted) receiver.take_frames_to(rules++);
-    const double few = frame_cost(sender, receiver, rules, 64);
-    const uint64_t before = allocations;
-    const double all = frame_cost(sender, receiver, rules, rules);
-    const uint64_t allocated = allocations - before;
-    fmt::print("| {} | {:.0f} | {:.0f} | {} |\n", rules, few, all, allocated);
-  }
+  const double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  for (uint32_t rule = 0; rule < rules; ++rule) receiver.take_frames_to(rule);
+  const double add = (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) * 1e9 / rules;
+  const double few = frame_cost(sender, receiver, rules, 64);
+  const uint64_t before = allocations;
+  const double all = frame_cost(sender, receiver, rules, rules);
+  // The monitor's thread makes a few each second.
+  if (allocations - before > 1000) throw std::runtime_error("frames allocate memory");
+  fmt::print("add {}\nfew {}\nall {}\n", add, few, all);
 }
 
 void measure_replay(double gigabytes) {
@@ -165,7 +164,7 @@ void measure_replay(double gigabytes) {
 
   RawQp receiver(0);
   receiver.take_frames_to(0);
-  fmt::print("\n| Replayed, GB | Frames | Seconds | Peak memory, MB |\n|---|---|---|---|\n");
+  fmt::print("| Replayed, GB | Frames | Seconds | Peak memory, MB |\n|---|---|---|---|\n");
   const double start = seconds_on(CLOCK_MONOTONIC);
   uint64_t received = 0;
   for (const uint64_t mark : {frames / 100, frames / 10, frames}) {
@@ -192,15 +191,10 @@ void measure_replay(double gigabytes) {
 }
 
 int main(int argc, char** argv) try {
-  // The settings are read once in a process.
-  if (fork() == 0) {
-    measure_steering();
-    return 0;
-  }
-  int status = 0;
-  wait(&status);
-  measure_replay(argc > 1 ? std::strtod(argv[1], nullptr) : 10);
-  return status != 0;
+  const double amount = argc == 3 ? std::strtod(argv[2], nullptr) : 0;
+  if (amount <= 0) throw std::runtime_error("the arguments are rules COUNT, or replay GB");
+  std::string_view(argv[1]) == "rules" ? measure_steering(std::ceil(amount))
+                                       : measure_replay(amount);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

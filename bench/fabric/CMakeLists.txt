@@ -1,4 +1,4 @@
-# Debian's ns-3, as a peer. fabric.sh builds it.
+# Debian's ns-3, as a peer. Only scripts/bench builds it.
 find_library(NS3_CORE ns3-core)
 if(NS3_CORE)
   add_executable(ns3_peer EXCLUDE_FROM_ALL ns3_peer.cpp)

@@ -1,6 +1,8 @@
 #include <doca_dpa_dev.h>
 #include <doca_dpa_dev_sync_event.h>
 
+#include "busy.h"
+
 static volatile uint64_t stopping;
 static uint64_t started;
 
@@ -40,11 +42,7 @@ __dpa_rpc__ uint64_t set_stopping(uint64_t value) {
 }
 
 __dpa_global__ void work(doca_dpa_dev_uintptr_t memory, uint64_t steps) {
-  uint64_t* words = (uint64_t*)memory + 512 * doca_dpa_dev_thread_rank();
-  for (uint64_t i = 0, x = 1; i < steps; i++) {
-    x = x * 6364136223846793005U + i;
-    words[x >> 55] += x;
-  }
+  be_busy((uint64_t*)memory, doca_dpa_dev_thread_rank(), steps);
 }
 
 static doca_dpa_dev_notification_completion_t players[2];

@@ -1,9 +1,15 @@
-// What spinners cost a worker, and what calls and wake-ups cost beside a condition variable.
+// Usage: threads_bench spinners|calls|busy-dpa|busy-native
+// What spinners cost a worker; the microseconds of calls and wake-ups, beside a condition variable;
+// or the seconds that 64 busy threads take.
+#include <sched.h>
+
 #include <array>
 #include <condition_variable>
-#include <ctime>
+#include <mutex>
+#include <string_view>
 #include <thread>
 
+#include "busy.h"
 #include "support.h"
 
 extern "C" {
@@ -15,17 +21,39 @@ namespace softdpa::bench {
 namespace {
 
 constexpr int rounds = 3;
+constexpr unsigned busy_threads = 64;
+constexpr uint64_t busy_steps = 3'000'000;
 constexpr std::array spin_styles{"Read a flag", "Read a flag, and count in memory",
                                  "Read a flag, and count to 1,000 in between",
                                  "Read a flag, and watch the clock in between", "Read 33 flags"};
 
+/// To the first or the second of the cores that it may use.
+void pin_thread(int place) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  for (int core = 0, seen = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &cores) && seen++ != place) CPU_CLR(core, &cores);
+  }
+  if (sched_setaffinity(0, sizeof cores, &cores) != 0) must(DOCA_ERROR_OPERATING_SYSTEM);
+}
+
+double busy_native_threads() {
+  std::vector<uint64_t> memory(size_t{busy_threads} * BUSY_WORDS);
+  return seconds_of([&] {
+    std::vector<std::jthread> threads;
+    threads.reserve(busy_threads);
+    for (unsigned rank = 0; rank < busy_threads; ++rank)
+      threads.emplace_back(be_busy, memory.data(), rank, busy_steps);
+  });
+}
+
 class Bench : Context {
  public:
-  Bench() : Context(threads_bench_app) {
-    must(doca_sync_event_create(&done_));
-    must(doca_sync_event_add_publisher_location_dpa(done_, dpa));
-    must(doca_sync_event_add_subscriber_location_cpu(done_, device));
-    must(doca_sync_event_start(done_));
+  Bench() : Context(threads_bench_app) {}
+
+  double busy_dpa_threads() {
+    const uint64_t memory = allocate(sizeof(uint64_t) * busy_threads * BUSY_WORDS);
+    return seconds_of([&] { launch_and_wait(busy_threads, work, memory, busy_steps); });
   }
 
   void spinners_against_a_worker(int style) {
@@ -44,10 +72,7 @@ class Bench : Context {
                             wait_for(expected_ - 2);
                           })) /
                           alone);
-      const std::clock_t before = std::clock();
-      const double idle =
-          seconds_of([] { std::this_thread::sleep_for(std::chrono::milliseconds(300)); });
-      idle_loads.push_back(static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / idle);
+      idle_loads.push_back(load_while_asleep(std::chrono::milliseconds(300)));
       call(set_stopping, uint64_t{1});
       wait_for(expected_);
     }
@@ -57,22 +82,20 @@ class Bench : Context {
 
   void latencies() {
     constexpr int count = 20'000;
-    const std::array players{make_player(0), make_player(1)};
+    const std::array players{start_sleeper(play, 0).handle, start_sleeper(play, 1).handle};
     doca_dpa_dev_sync_event_t event = 0;
     must(doca_sync_event_get_dpa_handle(done_, dpa, &event));
     const auto time = [](const char* name, auto repeat) {
-      std::vector<double> samples(rounds);
-      for (double& sample : samples) sample = seconds_of(repeat) / count;
-      fmt::print("| {} | {:.2f} µs |\n", name, 1e6 * median(samples));
+      fmt::print("{} {}\n", name, 1e6 * seconds_of(repeat) / count);
     };
-    time("A condition-variable round trip between host threads", [] { bounce(count); });
-    time("An empty RPC", [&] {
+    time("condition", [] { bounce(count); });
+    time("rpc", [&] {
       for (int i = 0; i < count; ++i) call(nothing);
     });
-    time("An empty launch and the wait for it", [&] {
+    time("launch", [&] {
       for (int i = 0; i < count; ++i) launch_and_wait(1, no_work);
     });
-    time("One DPA thread waking another", [&] {
+    time("wake", [&] {
       call(serve, players[0], players[1], event, uint64_t{count});
       wait_for(++expected_);
     });
@@ -93,25 +116,12 @@ class Bench : Context {
 
   void wait_for(uint64_t count) { must(doca_sync_event_wait_gt(done_, count - 1, ~uint64_t{0})); }
 
-  doca_dpa_dev_notification_completion_t make_player(uint64_t side) {
-    doca_dpa_thread* thread = nullptr;
-    doca_dpa_notification_completion* completion = nullptr;
-    doca_dpa_dev_notification_completion_t handle = 0;
-    must(doca_dpa_thread_create(dpa, &thread));
-    must(doca_dpa_thread_set_func_arg(thread, play, side));
-    must(doca_dpa_thread_start(thread));
-    must(doca_dpa_notification_completion_create(dpa, thread, &completion));
-    must(doca_dpa_notification_completion_start(completion));
-    must(doca_dpa_notification_completion_get_dpa_handle(completion, &handle));
-    must(doca_dpa_thread_run(thread));
-    return handle;
-  }
-
   static void bounce(int count) {
     std::mutex mutex;
     std::condition_variable changed;
     int turn = 0;
     const auto player = [&](int side) {
+      pin_thread(side);
       for (int i = 0; i < count; ++i) {
         std::unique_lock lock(mutex);
         changed.wait(lock, [&] { return turn == side; });
@@ -119,25 +129,31 @@ class Bench : Context {
         changed.notify_one();
       }
     };
-    const std::jthread other(player, 1);
-    player(0);
+    const std::jthread first(player, 0);
+    const std::jthread second(player, 1);
   }
 
-  doca_sync_event* done_ = nullptr;
+  doca_sync_event* done_ = start_event();
   uint64_t expected_ = 0;
 };
+
+void measure(std::string_view what) {
+  if (what == "busy-native") return fmt::print("seconds {}\n", busy_native_threads());
+  Bench bench;
+  if (what == "busy-dpa") return fmt::print("seconds {}\n", bench.busy_dpa_threads());
+  if (what == "calls") return bench.latencies();
+  if (what != "spinners") throw std::runtime_error("say spinners, calls, busy-dpa or busy-native");
+  fmt::print(
+      "| 255 threads that | Slow a worker by | Use of a core with no worker |\n|---|--:|--:|\n");
+  for (size_t style = 0; style < spin_styles.size(); ++style)
+    bench.spinners_against_a_worker(static_cast<int>(style));
+}
 
 }  // namespace
 }  // namespace softdpa::bench
 
-int main() try {
-  softdpa::bench::Bench bench;
-  fmt::print(
-      "| 255 threads that | Slow a worker by | Use of a core with no worker |\n|---|--:|--:|\n");
-  for (size_t style = 0; style < softdpa::bench::spin_styles.size(); ++style)
-    bench.spinners_against_a_worker(static_cast<int>(style));
-  fmt::print("\n| Measure | Time |\n|---|--:|\n");
-  bench.latencies();
+int main(int argc, char** argv) try {
+  softdpa::bench::measure(argc == 2 ? argv[1] : "");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
