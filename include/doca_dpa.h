@@ -45,8 +45,8 @@ typedef void doca_dpa_func_t(void);
 
 /* ---- Capabilities and the context ---- */
 
-/* Succeeds if the device can be used with the DPA, as every one can. A context is made on a
- * physical function, and reaches a subfunction through doca_dpa_device_extend. */
+/* Succeeds if the card has a DPA. A context is made on a physical function, and reaches a
+ * subfunction through doca_dpa_device_extend. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_cap_is_supported(const struct doca_devinfo* devinfo);
 
 /* The seconds that a card lets one activation run: the `watchdog` setting. */
@@ -68,7 +68,7 @@ DOCA_EXPERIMENTAL doca_error_t doca_dpa_app_get_name(struct doca_dpa_app* app, c
                                                      uint32_t* app_name_len);
 
 /* Loads a fresh copy of the program. DOCA_ERROR_DRIVER: it was built for another card or a newer
- * SDK. */
+ * SDK, the device has no EU partition, or the card wants a signature that it lacks. */
 DOCA_EXPERIMENTAL doca_error_t doca_dpa_start(struct doca_dpa* dpa);
 
 /* Lets running code come to rest, then ends it and frees all device memory. DOCA_ERROR_IN_USE: a

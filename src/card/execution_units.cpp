@@ -110,7 +110,7 @@ const EuGroup& ExecutionUnits::add_group(EuGroup group) {
 
 void ExecutionUnits::check_group(const EuGroup& group) const {
   if (group.name.size() > max_group_name) {
-    fail(Status::invalid_value, "the name of EU group {} is longer than {} characters", group.id,
+    fail(Status::invalid_value, "the name of EU group {} is longer than {} bytes", group.id,
          max_group_name);
   }
   if (printable(group.name) != group.name)

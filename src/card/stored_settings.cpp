@@ -115,7 +115,7 @@ void StoredSettings::parse(std::string_view contents) {
     if (words.size() != 2 || has_heading == (words[0] == settings_heading) ||
         !(number || (has_heading && stored_text(words[1])))) {
       refuse(fmt::format("is damaged at '{}', in line {}", printable(line.substr(0, 60)),
-                         1 + std::count(contents.data(), line.data(), '\n')));
+                         1 + std::count(contents.begin(), line.begin(), '\n')));
     }
     if (!has_heading && *number > version_with_texts)
       fail(Status::unsupported_version, "{} was written by a later softdpa", file_);

@@ -176,6 +176,18 @@ TEST_F(PccHost, OldFirmwareHasNoPcc) {
               HasSubstr("needs firmware 32.38.1000 or later, and the card has 32.37.1306"));
 }
 
+TEST_F(PccHost, NeedsASignatureButNoPartitionAndHoldsTheCard) {
+  must_run("bin/softdpa card set partitions=required DPA_AUTHENTICATION=1");
+  doca_pcc* const context = create();
+  EXPECT_EQ(doca_pcc_start(context), DOCA_ERROR_DRIVER);
+  EXPECT_THAT(take_reports(), HasSubstr("app reaction_O2 is not signed"));
+  must_run("bin/softdpa card set DPA_AUTHENTICATION=0");
+  EXPECT_OK(doca_pcc_start(context));
+  EXPECT_THAT(tool("bin/softdpa card reset").err, HasSubstr("has a DPA process"));
+  EXPECT_OK(doca_pcc_stop(context));
+  must_run("bin/softdpa card reset");
+}
+
 TEST_F(PccHost, ASubfunctionHasNoPcc) {
   setenv("SOFTDPA_SIDE", "dpu", 1);
   EXPECT_EQ(doca_devinfo_get_is_pcc_supported(doca_dev_as_devinfo(device(2))),

@@ -15,8 +15,7 @@ namespace fs = std::filesystem;
 
 /// Through any symbolic link.
 fs::path signed_file_path(const Request& request) {
-  const fs::path output =
-      fs::weakly_canonical(request.output.empty() ? request.file : request.output);
+  fs::path output = fs::weakly_canonical(request.output.empty() ? request.file : request.output);
   if (!exists(output)) return output;
   if (!is_regular_file(output))
     fail(Status::invalid_value, "the output {} is not a file", printable(output.string()));
