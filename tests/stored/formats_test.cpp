@@ -56,5 +56,24 @@ TEST(Version1, ScenarioRuns) {
               testing::ContainsRegex("flows_completed +4\n"));
 }
 
+TEST(Version2, CardSettingsApply) {
+  copy(std::filesystem::path(stored("v2/card-settings")), getenv("SOFTDPA_HOME"));
+  EXPECT_THAT(UserProgram().must({"softdpa", "card"}),
+              testing::ContainsRegex(
+                  "ConnectX-7.*28.44.1036.*mlx5_1 [^\n]*partition 1\npartitions +required\n"
+                  ".*1: EUs 10-20, up to 2 groups\n +group +1 'rx 1': EUs 0-3\n"));
+}
+
+TEST(Version2, SignedArchiveIsAccepted) {
+  UserProgram program;
+  EXPECT_THAT(program.must({"softdpa", "inspect", stored("v2/signed.a")}),
+              HasSubstr("signed by CN=sample"));
+#ifdef __x86_64__
+  program.must({"softdpa", "card", "trust", stored("v2/signer.pem")});
+  program.must({"softdpa", "card", "set", "DPA_AUTHENTICATION=1"});
+  expect_to_run(program.host(stored("host.c")).host(stored("v2/signed.a")));
+#endif
+}
+
 }  // namespace
 }  // namespace softdpa::test

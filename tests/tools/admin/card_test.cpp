@@ -42,14 +42,6 @@ TEST_F(Cards, DamagedSettingsNameTheLineAndCanBeReset) {
   expect_run("\"$PROGRAM\" 0", "ok on 190 EUs");
 }
 
-TEST_F(Cards, SettingsOfVersion2Apply) {
-  copy_file(in_source("tests/stored/v2/card-settings"), settings_file());
-  EXPECT_THAT(
-      must("softdpa card"),
-      ContainsRegex("ConnectX-7.*28.44.1036.*mlx5_1 [^\n]*partition 1\npartitions +required\n"
-                    ".*1: EUs 10-20, up to 2 groups\n +group +1 'rx 1': EUs 0-3\n"));
-}
-
 TEST_F(Cards, ABlueField2HasNoDpa) {
   must("softdpa card set model=bf2");
   const std::string reason = "a BlueField-2, which has no DPA";
