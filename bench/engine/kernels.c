@@ -225,6 +225,97 @@ static NOINLINE uint64_t histogram(void* memory) {
   return counts[42];
 }
 
+/* Finds repeats through a table of where each hash was last seen, as LZ4 does. */
+static NOINLINE uint64_t compress(void* memory) {
+  enum { BYTES = 128 << 10, SLOTS = 4096 };
+  uint32_t* last_seen = memory;
+  uint8_t *in = (uint8_t*)(last_seen + SLOTS), *const start = in + BYTES, *out = start;
+  fill_random(in, BYTES);
+  for (size_t i = 512; i < BYTES; i++) in[i] = i % 29 < 20 ? in[i - 300 - i / 29 % 7] : in[i] % 16;
+  for (int round = 0; round < 40; round++) {
+    for (size_t i = 0; i < SLOTS; i++) last_seen[i] = 0;
+    out = start;
+    for (size_t at = 1; at < BYTES - 256;) {
+      const uint32_t hash = (in[at] | in[at + 1] << 8 | in[at + 2] << 16) * 2654435761U >> 20;
+      const size_t from = last_seen[hash];
+      last_seen[hash] = at;
+      size_t length = 0;
+      while (length < 127 && in[from + length] == in[at + length]) length++;
+      if (length < 3) {
+        *out++ = in[at++];
+      } else {
+        *out++ = 0x80 | length;
+        *out++ = at - from;
+        *out++ = (at - from) >> 8;
+        at += length;
+      }
+    }
+  }
+  return (out - start) * 256 + out[-9];
+}
+
+/* Breadth-first searches of a sparse graph. */
+static NOINLINE uint64_t graph(void* memory) {
+  enum { NODES = 4096, MAX_DEGREE = 16 };
+  uint32_t *first = memory, *distance = first + NODES + 2, *queue = distance + NODES;
+  uint16_t* edges = (uint16_t*)(queue + NODES);
+  fill_random(edges, sizeof(uint16_t) * NODES * MAX_DEGREE);
+  first[0] = 0;
+  for (int node = 0; node < NODES; node++) first[node + 1] = first[node] + 4 + edges[node] % 12;
+  uint64_t total = 0;
+  for (uint32_t source = 0; source < 150; source++) {
+    for (int node = 0; node < NODES; node++) distance[node] = 0;
+    uint32_t head = 0, tail = 0;
+    distance[queue[tail++] = source] = 1;
+    while (head < tail) {
+      const uint32_t node = queue[head++];
+      total += distance[node];
+      for (uint32_t edge = first[node]; edge < first[node + 1]; edge++) {
+        const uint32_t other = edges[edge] % NODES;
+        if (distance[other] == 0) distance[queue[tail++] = other] = distance[node] + 1;
+      }
+    }
+  }
+  return total;
+}
+
+struct flow {
+  uint64_t bytes;
+  uint32_t rate, target, rtt, marks;
+};
+
+static NOINLINE void on_ack(struct flow* flow, uint32_t event) {
+  flow->bytes += event >> 20;
+  flow->rtt = (7 * flow->rtt + (event >> 8 & 0xfff)) / 8;
+  if (flow->rate < flow->target) flow->rate = (flow->rate + flow->target + 1) / 2;
+}
+
+static NOINLINE void on_mark(struct flow* flow, uint32_t event) {
+  flow->target = flow->rate;
+  flow->rate -= flow->rate / (2 + (event >> 8 & 15));
+  flow->marks++;
+}
+
+static NOINLINE void on_timer(struct flow* flow, uint32_t event) {
+  flow->target += (event >> 8 & 0xff) + flow->rtt;
+}
+
+/* Hands events to small functions that keep state in records, as congestion control does. */
+static NOINLINE uint64_t handlers(void* memory) {
+  enum { FLOWS = 256, EVENTS = 256 };
+  static void (*const by_type[4])(struct flow*, uint32_t) = {on_ack, on_ack, on_mark, on_timer};
+  struct flow* flows = memory;
+  const uint32_t* events = (uint32_t*)(flows + FLOWS);
+  fill_random(memory, sizeof(struct flow) * FLOWS + sizeof(uint32_t) * EVENTS);
+  for (uint32_t i = 0; i < 3000000; i++) {
+    const uint32_t event = events[i % EVENTS];
+    by_type[event & 3](&flows[(event >> 2) % FLOWS], event);
+  }
+  uint64_t sum = 0;
+  for (int i = 0; i < FLOWS; i++) sum += flows[i].bytes ^ flows[i].rate ^ flows[i].marks;
+  return sum;
+}
+
 uint64_t run_kernel(uint64_t number, void* memory) {
 #define X(name) name,
   static uint64_t (*const kernels[KERNEL_COUNT])(void*) = {KERNELS(X)};

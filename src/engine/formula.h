@@ -44,6 +44,17 @@ struct Step {
   u8 scale = 1;  ///< An `add` first multiplies the running value by this: 1, 2, 4 or 8.
 };
 
+/// Whether hosts can apply it to memory in one instruction.
+constexpr bool has_update_form(Operator op) {
+  using enum Operator;
+  return op == add || op == subtract || op == bit_and || op == bit_or || op == bit_xor;
+}
+
+constexpr bool is_commutative(const Step& step) {
+  return step.scale == 1 && step.op != Operator::subtract &&
+         (has_update_form(step.op) || step.op == Operator::multiply);
+}
+
 std::span<const Step> formula_of(isa::Opcode opcode);
 
 }  // namespace softdpa::engine

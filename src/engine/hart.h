@@ -33,7 +33,9 @@ struct Fault {
 /// What translated code keeps beside the registers, so that one host register reaches all. It means
 /// nothing between runs.
 struct Frame {
-  std::array<Bounds, 2> bounds;  ///< By Access.
+  u64 readable_low;  ///< These three are the Bounds, whose ends are the same.
+  u64 writable_low;
+  u64 bounds_end;
   u64 stack_high;
   u64 bias;
   i64 budget;
@@ -64,6 +66,8 @@ struct StoreLog {
 
 /// All the state of a hardware thread. Either engine can take it up at any instruction.
 struct Hart {
+  static constexpr size_t spill_count = 64;
+
   std::array<u64, isa::register_count> x{};
   u64 discarded = 0;  ///< Takes the interpreter's writes to x0, as if it were x32.
   u64 pc = 0;
@@ -76,6 +80,7 @@ struct Hart {
   Frame frame{};
   StoreLog stores;
   Observer* observer = nullptr;  ///< Only on an engine that was made to be observed.
+  std::array<u64, spill_count> spills{};  ///< As the frame, but never cleared.
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
 };

@@ -8,7 +8,7 @@
 // alignment is checked exactly by one load. An access must pass two tests: that it lies within the
 // bounds, so that it has a shadow, and that its shadow is zero.
 //
-// Two invariants let the translator check less and miss nothing (block_plan.h): every run of
+// Two invariants let the translator check less and miss nothing (stretch.h): every run of
 // forbidden bytes is at least `min_redzone` long, and each guard is `guard_size` long.
 #pragma once
 

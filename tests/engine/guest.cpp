@@ -23,6 +23,27 @@ std::string text_at(const engine::Memory& memory, u64 address, u64 size) {
   return {reinterpret_cast<const char*>(memory.host(address)), size};
 }
 
+/// Lists all that could be seen at each stop.
+std::vector<std::string> history_of(const Guest& guest, const char* engine) {
+  std::vector<std::string> history;
+  guest.with_thread(
+      engine, [&](const engine::Engine& runner, engine::Memory& memory, engine::Hart& hart) {
+        const std::string_view block(
+            reinterpret_cast<const char*>(memory.host(hart.x[isa::a0] - 2 * KiB)), 6 * KiB);
+        for (engine::Stop stop{}; stop != engine::Stop::returned;) {
+          i64 budget = 1'000'000'000;
+          stop = runner.run(hart, memory, budget);
+          const std::hash<std::string_view> hash;
+          history.push_back(fmt::format(
+              "pc {:x} after {}: address {:x}, registers {:x}, memory {:x}", hart.pc, hart.retired,
+              hart.fault.address,
+              hash({reinterpret_cast<const char*>(hart.x.data()), sizeof hart.x}), hash(block)));
+          hart.pc += runner.code().at(hart.pc).length;
+        }
+      });
+  return history;
+}
+
 }  // namespace
 
 Guest::Guest(const std::string& name, std::string_view source,
@@ -111,6 +132,14 @@ void expect_agreement(const Guest& guest, const std::function<std::string(size_t
       retired = run.hart.retired;
     }
   }
+}
+
+void expect_same_history(const Guest& guest, size_t least_stops) {
+  const std::vector<std::string> expected = history_of(guest, "interpreter");
+  ASSERT_GE(expected.size(), least_stops);
+  const std::vector<std::string> actual = history_of(guest, engines().back());
+  for (size_t index = 0; index < expected.size(); ++index)
+    ASSERT_EQ(actual.at(index), expected[index]);
 }
 
 }  // namespace softdpa::test

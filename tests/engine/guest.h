@@ -53,4 +53,8 @@ std::vector<const char*> engines();
 void expect_agreement(const Guest& guest,
                       const std::function<std::string(size_t word)>& describe = {});
 
+/// Runs on from every fault at the next instruction, and expects the engines to stop at the same
+/// places, with the same count, registers and heap.
+void expect_same_history(const Guest& guest, size_t least_stops);
+
 }  // namespace softdpa::test

@@ -1,27 +1,13 @@
 #include "engine/x86/arithmetic.h"
 
-#include <utility>
+#include <algorithm>
 
 namespace softdpa::engine::x86 {
 namespace {
 
 using namespace Xbyak::util;
 
-bool is_commutative(const Step& step) {
-  using enum Operator;
-  return step.takes_b && step.scale == 1 &&
-         (step.op == add || step.op == multiply || step.op == bit_and || step.op == bit_or ||
-          step.op == bit_xor);
-}
-
-bool can_work_in_memory(const Step& step) {
-  using enum Operator;
-  return step.bits == 64 && step.scale == 1 &&
-         (step.op == add || step.op == subtract || step.op == bit_and || step.op == bit_or ||
-          step.op == bit_xor);
-}
-
-/// `to op= right`, for a Place or an immediate on the right.
+/// `to op= right`, for an operand or an immediate on the right.
 template <class Right>
 void emit_two_address(Assembler& code, Operator op, const Xbyak::Operand& to, const Right& right) {
   switch (op) {
@@ -33,21 +19,16 @@ void emit_two_address(Assembler& code, Operator op, const Xbyak::Operand& to, co
       return code.and_(to, right);
     case Operator::bit_or:
       return code.or_(to, right);
-    default:
+    case Operator::bit_xor:
       return code.xor_(to, right);
+    default:
+      return code.mov(to, right);
   }
-}
-
-void emit_in_place(Assembler& code, Operator op, int bits, Place to, Place right) {
-  if (right.is_constant())
-    return emit_two_address(code, op, Sized(to, bits), static_cast<u32>(right.value()));
-  if (to.is_in_frame()) right = Place::in(code.to_reg(right, rcx));
-  emit_two_address<Xbyak::Operand>(code, op, Sized(to, bits), Sized(right, bits));
 }
 
 void emit_compare(Assembler& code, Place left, Place right) {
   if (left.is_constant() || (left.is_in_frame() && right.is_in_frame()))
-    left = Place::in(code.to_reg(left, rax));
+    left = Place::in(code.to_reg(left, rcx));
   if (!right.is_constant()) {
     code.cmp(Sized(left, 64), Sized(right, 64));
   } else if (right.value() == 0 && left.is_reg()) {
@@ -125,8 +106,9 @@ class StepEmitter {
         return division();
       case high_signed:
       case high_mixed:
+        return signed_high_product();
       case high_unsigned:
-        return high_product();
+        return unsigned_high_product();
       case set_bit:
       case clear_bit:
       case flip_bit:
@@ -171,14 +153,17 @@ class StepEmitter {
       code_.movzx(work_.cvt32(), left_operand(right_.value() == 0xff ? 8 : 16));
     } else {
       take_left();
-      emit_in_place(code_, op_, bits_, result(), right_);
+      emit_update(code_, op_, out_, right_);
     }
     return result();
   }
 
   Place product() {
-    take_left();
-    code_.imul(out_, right_operand());
+    if (right_.is_constant()) {
+      code_.imul(out_, left_operand(bits_), right_.value());
+    } else {
+      code_.imul(take_left(), right_operand());
+    }
     return result();
   }
 
@@ -230,28 +215,31 @@ class StepEmitter {
     return result();
   }
 
+  /// Clearing a register beforehand is quicker than extending the flag afterwards.
   Place comparison() {
+    const Xbyak::Reg64 flag = left_ == result() ? rcx : work_;
+    code_.xor_(flag.cvt32(), flag.cvt32());
     emit_compare(code_, left_, right_);
     switch (op_) {
       case Operator::equal:
-        code_.sete(al);
+        code_.sete(flag.cvt8());
         break;
       case Operator::unequal:
-        code_.setne(al);
+        code_.setne(flag.cvt8());
         break;
       case Operator::less:
-        code_.setl(al);
+        code_.setl(flag.cvt8());
         break;
       case Operator::not_less:
-        code_.setge(al);
+        code_.setge(flag.cvt8());
         break;
       case Operator::below:
-        code_.setb(al);
+        code_.setb(flag.cvt8());
         break;
       default:
-        code_.setae(al);
+        code_.setae(flag.cvt8());
     }
-    code_.movzx(work_.cvt32(), al);
+    code_.move(result(), Place::in(flag));
     return result();
   }
 
@@ -259,7 +247,11 @@ class StepEmitter {
     const int count = right_.value() % bits_;
     switch (op_) {
       case Operator::shl:
-        code_.shl(take_left(), count);
+        if (count <= 3 && left_.is_reg() && left_ != result()) {
+          code_.lea(out_, code_.ptr[left_.reg() * (1 << count)]);
+        } else {
+          code_.shl(take_left(), count);
+        }
         break;
       case Operator::shr:
         code_.shr(take_left(), count);
@@ -347,7 +339,21 @@ class StepEmitter {
     return Place::in(rax);
   }
 
-  Place high_product() {
+  /// mulx takes one operand in rdx.
+  Place unsigned_high_product() {
+    const Place fixed = Place::in(rdx), saved = Place::in_frame(offsetof(Hart, frame.saved));
+    const Place first = right_ == fixed ? right_ : left_;
+    Place second = right_ == fixed ? left_ : right_;
+    if (second.is_constant()) second = Place::in(code_.to_reg(second, rcx));
+    const bool borrows = first != fixed && result() != fixed;
+    if (borrows) code_.move(saved, fixed);
+    code_.move(fixed, first);
+    code_.mulx(work_, work_, Sized(second, 64));
+    if (borrows) code_.move(fixed, saved);
+    return result();
+  }
+
+  Place signed_high_product() {
     return with_fixed_registers([&] {
       if (op_ == Operator::high_mixed) code_.movq(xmm0, rax);
       op_ == Operator::high_signed ? code_.imul(rcx) : code_.mul(rcx);
@@ -414,36 +420,34 @@ class StepEmitter {
 
 }  // namespace
 
-Place second_operand(const Assembler& code, const isa::Instruction& instruction) {
-  return has_second_register(instruction.info().format) ? code.guest(instruction.rs2)
-                                                        : Place::constant(instruction.imm);
+Place emit_step(Assembler& code, const Step& step, const Xbyak::Reg64& work, Place left,
+                Place right) {
+  return StepEmitter(code, step, work, left, right).emit();
 }
 
-Place emit_formula(Assembler& code, std::span<const Step> steps, const Xbyak::Reg64& work, Place a,
-                   Place b) {
-  for (const Step& step : steps) {
-    a = StepEmitter(code, step, work, a, step.takes_b ? b : Place::constant(step.constant)).emit();
-  }
-  return a;
+bool needs_rax(Operator op) {
+  using enum Operator;
+  return op == sdiv || op == udiv || op == srem || op == urem || op == high_signed ||
+         op == high_mixed;
 }
 
-void emit_compute(Assembler& code, const isa::Instruction& instruction) {
-  const std::span<const Step> steps = formula_of(instruction.opcode);
-  const Place rd = code.guest(instruction.rd);
-  Place a = code.guest(instruction.rs1);
-  Place b = second_operand(code, instruction);
-  if (is_commutative(steps[0]) && (b == rd || a.is_constant())) std::swap(a, b);
-
-  if (rd.is_in_frame() && rd == a && steps.size() == 1 && steps[0].takes_b &&
-      can_work_in_memory(steps[0])) {
-    return emit_in_place(code, steps[0].op, 64, rd, b);
+void emit_update(Assembler& code, Operator op, const Xbyak::Operand& to, Place right) {
+  const int bits = static_cast<int>(to.getBit());
+  if (right.is_constant()) {
+    const int unused = std::max(32 - bits, 0);
+    return emit_two_address(code, op, to, right.value() << unused >> unused);
   }
-  // Working in rd must not destroy b before it is read. A first step that is one host instruction
-  // reads both operands before it writes.
-  const bool reads_b_at_once =
-      steps[0].takes_b && (a == rd || (steps[0].op == Operator::add && a.is_reg()));
-  const bool in_rd = rd.is_reg() && (b != rd || reads_b_at_once);
-  code.move(rd, emit_formula(code, steps, in_rd ? rd.reg() : rax, a, b));
+  if (to.isMEM()) right = Place::in(code.to_reg(right, rcx));
+  emit_two_address<Xbyak::Operand>(code, op, to, Sized(right, bits));
+}
+
+void emit_compare_gap(Assembler& code, const CountedLoop& loop, const Xbyak::Label& unsafe) {
+  const Xbyak::Reg32e gap = sized(rcx, loop.bits);
+  code.move(Place::in(rcx), code.guest(loop.ahead));
+  emit_update(code, Operator::subtract, gap, code.guest(loop.behind));
+  if (loop.order == CountedLoop::Order::as_signed) code.jl(unsafe, Assembler::T_NEAR);
+  if (loop.order == CountedLoop::Order::as_unsigned) code.jb(unsafe, Assembler::T_NEAR);
+  code.cmp(gap, loop.safe_gap);
 }
 
 void emit_branch(Assembler& code, const isa::Instruction& branch, const Xbyak::Label& label) {

@@ -1,23 +1,27 @@
 #pragma once
 
+#include "engine/counted_loop.h"
 #include "engine/formula.h"
 #include "engine/x86/assembler.h"
 
 namespace softdpa::engine::x86 {
 
-/// Emits a formula, and gives the place of its value: `work`, rax, or `a` if there was nothing to
-/// do. It may change `work`, rax and rcx, so `b` is in neither of those, and in `work` only if `a`
-/// is. A formula of the atomics, given `b` in the frame, changes only `work`.
-Place emit_formula(Assembler& code, std::span<const Step> steps, const Xbyak::Reg64& work, Place a,
-                   Place b);
+/// Emits `left op right`, and gives the place of the result: `work`, or `left` if there was nothing
+/// to do. It may change rcx, but not for an operator of the atomics with `right` in the frame.
+/// `right` is in `work` only if `left` is, or if a register is being added to.
+Place emit_step(Assembler& code, const Step& step, const Xbyak::Reg64& work, Place left,
+                Place right);
 
-/// Emits the instruction `rd = result(a, b)`, where rd is neither x0 nor sp.
-void emit_compute(Assembler& code, const isa::Instruction& instruction);
+/// For these, `work` must be rax, where either operand may be too.
+bool needs_rax(Operator op);
+
+/// Emits `to op= right`, for Operator::replace or one that has_update_form(). May change rcx.
+void emit_update(Assembler& code, Operator op, const Xbyak::Operand& to, Place right);
 
 /// Emits a jump to `label` that is taken if the branch is.
 void emit_branch(Assembler& code, const isa::Instruction& branch, const Xbyak::Label& label);
 
-/// Where `b` of an instruction's result is.
-Place second_operand(const Assembler& code, const isa::Instruction& instruction);
+/// Sets the flags to "above" if the loop's gap is safe, or jumps to `unsafe`.
+void emit_compare_gap(Assembler& code, const CountedLoop& loop, const Xbyak::Label& unsafe);
 
 }  // namespace softdpa::engine::x86

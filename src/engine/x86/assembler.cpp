@@ -42,23 +42,23 @@ Place Assembler::guest(u8 index) const {
                              : Place::in(slot_register(slot - map_->begin()));
 }
 
-void Assembler::move(Place to, Place from) {
+void Assembler::move(Place to, Place from, const Xbyak::Reg64& scratch) {
   if (to == from) return;
   if (from.is_constant()) {
     mov(Sized(to, 64), from.value());
   } else if (to.is_reg()) {
     mov(to.reg(), Sized(from, 64));
   } else {
-    mov(Sized(to, 64), to_reg(from, rax));
+    mov(Sized(to, 64), to_reg(from, scratch));
   }
 }
 
-void Assembler::move(Place to, u64 value) {
+void Assembler::move(Place to, u64 value, const Xbyak::Reg64& scratch) {
   if (to.is_reg() || std::in_range<i32>(static_cast<i64>(value))) {
     mov(Sized(to, 64), value);
   } else {
-    mov(rax, value);
-    mov(Sized(to, 64), rax);
+    mov(scratch, value);
+    mov(Sized(to, 64), scratch);
   }
 }
 

@@ -3,7 +3,7 @@
 //   rbp  the Hart, and through it the guest registers that no host register holds
 //   r15  Memory::bias()
 //   r14  the instructions left in the budget
-//   rax, rcx  scratch, dead between guest instructions
+//   rax, rcx  scratch, dead between stretches
 //   rsp  pairs of a guest return address and the host's, so that the CPU predicts guest returns
 //
 // The other ten hold guest registers, as the current RegisterMap says.
@@ -75,9 +75,9 @@ class Assembler : public Xbyak::CodeGenerator {
   const RegisterMap& map() const { return *map_; }
   Place guest(u8 index) const;
 
-  /// These leave the flags alone. The first uses rax if neither place is a register.
-  void move(Place to, Place from);
-  void move(Place to, u64 value);
+  /// These leave the flags alone. They may use `scratch` if `to` is no register.
+  void move(Place to, Place from, const Xbyak::Reg64& scratch = Xbyak::util::rax);
+  void move(Place to, u64 value, const Xbyak::Reg64& scratch = Xbyak::util::rax);
 
   /// The register that holds the value: its own, or `scratch` after a move.
   Xbyak::Reg64 to_reg(Place place, const Xbyak::Reg64& scratch);

@@ -6,8 +6,11 @@
 // translated code drops that stack, so it is only a cache, and threads stay plain data.
 #include "engine/x86/program_emitter.h"
 
+#include <algorithm>
+
 #include "engine/x86/accesses.h"
 #include "engine/x86/arithmetic.h"
+#include "engine/x86/stretch_emitter.h"
 
 namespace softdpa::engine::x86 {
 namespace {
@@ -115,41 +118,95 @@ void ProgramEmitter::emit_service_call() {
 
 void ProgramEmitter::emit_block(size_t index) {
   const Block& block = graph_.blocks()[index];
-  const BlockPlan plan = plan_block(block, elf_);
-  const size_t length = block.instructions.size();
+  const std::span<const Located> instructions = block.instructions;
   block_ = index;
   enter_region(block.region);
 
+  const auto stretch_at = [&](size_t start) {
+    const auto rest = instructions.subspan(start);
+    return rest.first(std::ranges::find_if_not(rest, fits_stretch) - rest.begin());
+  };
+  std::optional<Stretch> loop_body;
+  if (block.loops_to_itself() && block.last().rd == isa::zero &&
+      stretch_at(0).size() + 1 == instructions.size())
+    loop_body = plan_stretch(stretch_at(0), Repetition::loop, elf_);
+
   const bool is_loop_head = block.entered_backwards && block.loop_depth > 0;
-  if (is_loop_head && plan.on_entry.empty()) code_.align(16);
+  if (is_loop_head && !loop_body) code_.align(16);
   code_.L(block_labels_[index]);
-  for (const BoundsTest& test : plan.on_entry) {
-    emit_bounds_test(code_, code_.to_reg(code_.guest(test.base), rcx), test.access,
-                     exit_at(block.start(), 0));
+  if (const std::optional<CountedLoop> loop = as_counted_loop(block)) emit_unrolled(*loop);
+  if (loop_body) {
+    emit_entry_tests(code_, loop_body->on_entry, exit_at(block.start(), 0));
+    code_.align(16);
   }
-  if (is_loop_head) code_.align(16);
   Xbyak::Label repeat;
   code_.L(repeat);
   repeat_ = &repeat;
-  code_.sub(r14, length);
-  if (block.entered_backwards) code_.jl(exit_at(block.start(), length), near);
+  code_.sub(r14, instructions.size());
+  if (block.entered_backwards) code_.jl(exit_at(block.start(), instructions.size()), near);
 
-  for (instruction_ = 0; instruction_ < length; ++instruction_) {
-    bailout_ = nullptr;
-    emit_instruction(block.instructions[instruction_], plan.instructions[instruction_]);
+  for (instruction_ = 0; instruction_ < instructions.size();) {
+    const std::span<const Located> stretch = stretch_at(instruction_);
+    if (stretch.empty()) {
+      bailout_ = nullptr;
+      emit_instruction(instructions[instruction_]);
+    } else if (loop_body) {
+      emit_in_block(*loop_body);
+    } else {
+      emit_in_block(plan_stretch(stretch, Repetition::once, elf_));
+    }
+    instruction_ += std::max<size_t>(stretch.size(), 1);
   }
   if (!block.last().ends_block()) emit_goto(block.last().next());
 }
 
-void ProgramEmitter::emit_instruction(const Located& instruction, const InstructionPlan& plan) {
+void ProgramEmitter::emit_unrolled(const CountedLoop& loop) {
+  const Block& block = graph_.blocks()[block_];
+  std::vector<Located> turns;
+  for (size_t turn = 0; turn < loop.turns; ++turn)
+    turns.insert(turns.end(), block.instructions.begin(), block.instructions.end());
+  const size_t length = turns.size();
+  const Stretch stretch = plan_stretch(turns, Repetition::unrolled, elf_);
+
+  Xbyak::Label repeat, last_turns;
+  Xbyak::Label& rolled = labels_.emplace_back();
+  const auto give_up = [&](std::vector<Move> moves) -> const Xbyak::Label& {
+    return out_of_line([this, length, &rolled, moves = std::move(moves)] {
+      emit_moves(code_, moves);
+      code_.add(r14, length);
+      code_.jmp(rolled, near);
+    });
+  };
+  emit_compare_gap(code_, loop, rolled);
+  code_.jbe(rolled, near);
+  emit_entry_tests(code_, stretch.on_entry, rolled);
+  code_.align(16);
+  code_.L(repeat);
+  code_.sub(r14, length);
+  code_.jl(give_up({}), near);
+  emit_stretch(code_, stretch, [&](size_t at, std::vector<Move> moves) -> const Xbyak::Label& {
+    return at == 0 ? give_up(std::move(moves))
+                   : exit_at(turns[at].pc, length - at, std::move(moves));
+  });
+  emit_compare_gap(code_, loop, last_turns);
+  code_.ja(repeat, near);
+  code_.L(last_turns);
+  emit_branch(code_, block.last(), rolled);
+  code_.jmp(edge(block.last().next()), near);
+  code_.L(rolled);
+}
+
+void ProgramEmitter::emit_in_block(const Stretch& stretch) {
+  const std::span rest = std::span(graph_.blocks()[block_].instructions).subspan(instruction_);
+  emit_stretch(code_, stretch, [&](size_t at, std::vector<Move> moves) -> const Xbyak::Label& {
+    return exit_at(rest[at].pc, rest.size() - at, std::move(moves));
+  });
+}
+
+void ProgramEmitter::emit_instruction(const Located& instruction) {
   if (instruction.opcode == isa::Opcode::ecall) return emit_ecall(instruction);
   if (instruction.is_interpreted()) return code_.jmp(bailout(), near);
   switch (instruction.info().kind) {
-    case isa::Kind::compute:
-      if (instruction.rd == isa::zero || plan.overwritten) return;
-      if (instruction.rd == isa::sp) return emit_stack_change(instruction, plan);
-      if (plan.constant) return code_.move(code_.guest(instruction.rd), *plan.constant);
-      return emit_compute(code_, instruction);
     case isa::Kind::branch:
       return emit_conditional(instruction);
     case isa::Kind::jump:
@@ -163,31 +220,8 @@ void ProgramEmitter::emit_instruction(const Located& instruction, const Instruct
       code_.lock();
       return code_.or_(dword[rsp - 8], 0);
     default:
-      emit_access(code_, instruction, plan.test,
-                  [this]() -> const Xbyak::Label& { return bailout(); });
-      if (instruction.is_logged) emit_store_log(code_, instruction);
+      emit_lone_access(code_, instruction, bailout());
   }
-}
-
-// sp never leaves the thread's stack in translated code.
-void ProgramEmitter::emit_stack_change(const Located& instruction, const InstructionPlan& plan) {
-  if (plan.constant) {
-    code_.mov(rax, *plan.constant);
-  } else {
-    code_.move(Place::in(rax),
-               emit_formula(code_, formula_of(instruction.opcode), rax,
-                            code_.guest(instruction.rs1), second_operand(code_, instruction)));
-  }
-  const bool is_step = instruction.opcode == isa::Opcode::addi && instruction.rs1 == isa::sp;
-  if (!is_step || instruction.imm < 0) {
-    code_.cmp(rax, Assembler::field(offsetof(Hart, stack_low)));
-    code_.jb(bailout(), near);
-  }
-  if (!is_step || instruction.imm > 0) {
-    code_.cmp(rax, Assembler::field(offsetof(Hart, frame.stack_high)));
-    code_.ja(bailout(), near);
-  }
-  code_.move(code_.guest(isa::sp), Place::in(rax));
 }
 
 void ProgramEmitter::emit_ecall(const Located& ecall) {
@@ -271,8 +305,9 @@ const Xbyak::Label& ProgramEmitter::crossing_to(size_t block) {
   });
 }
 
-const Xbyak::Label& ProgramEmitter::exit_at(u64 pc, size_t unexecuted) {
-  return out_of_line([this, pc, unexecuted] {
+const Xbyak::Label& ProgramEmitter::exit_at(u64 pc, size_t unexecuted, std::vector<Move> moves) {
+  return out_of_line([this, pc, unexecuted, moves = std::move(moves)] {
+    emit_moves(code_, moves);
     code_.add(r14, unexecuted);
     code_.mov(rax, pc);
     code_.jmp(region_exits_[region_], near);

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "engine/block_plan.h"
-#include "engine/x86/assembler.h"
+#include "engine/counted_loop.h"
+#include "engine/x86/moves.h"
 
 namespace softdpa::engine::x86 {
 
@@ -28,8 +28,12 @@ class ProgramEmitter {
   void emit_trampoline();
   void emit_service_call();
   void emit_block(size_t index);
-  void emit_instruction(const Located& instruction, const InstructionPlan& plan);
-  void emit_stack_change(const Located& instruction, const InstructionPlan& plan);
+  /// Runs the current block for as long as several turns are sure to come. It leaves the rest, and
+  /// any doubt, to the code that follows it.
+  void emit_unrolled(const CountedLoop& loop);
+  /// Emits a stretch of the current block, from the current instruction.
+  void emit_in_block(const Stretch& stretch);
+  void emit_instruction(const Located& instruction);
   void emit_ecall(const Located& ecall);
   void emit_conditional(const Located& branch);
   void emit_jump(const Located& jump);
@@ -43,7 +47,7 @@ class ProgramEmitter {
   /// A label that changes to the map of a block, and goes there.
   const Xbyak::Label& crossing_to(size_t block);
   /// A label that returns the thread at `pc`, giving back `unexecuted` instructions of its budget.
-  const Xbyak::Label& exit_at(u64 pc, size_t unexecuted);
+  const Xbyak::Label& exit_at(u64 pc, size_t unexecuted, std::vector<Move> moves = {});
   /// A label that returns the thread at the current instruction.
   const Xbyak::Label& bailout();
   /// A label for code that `emit` will write after all the blocks, under the current region's map.
@@ -66,6 +70,7 @@ class ProgramEmitter {
   std::vector<Xbyak::Label> block_labels_;
   std::vector<Xbyak::Label> region_exits_;
   std::deque<Deferred> deferred_;
+  std::deque<Xbyak::Label> labels_;  ///< Those that deferred code jumps to.
   Xbyak::Label serve_;
   Xbyak::Label leave_;
 

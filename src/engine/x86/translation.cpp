@@ -69,9 +69,7 @@ bool serve_ecall(Hart* hart) noexcept {
 class HostCode final : public Translation {
  public:
   HostCode(const isa::DeviceElf& elf, const Code& code)
-      : code_(code),
-        entries_(code_.slots()),
-        buffer_(64 * KiB + max_bytes_per_slot * code_.slots()) {
+      : code_(code), entries_(code_.slots()), buffer_(MiB + max_bytes_per_slot * code_.slots()) {
     const FlowGraph graph(elf, code);
     Assembler assembler(buffer_.start(), buffer_.size());
     trampoline_ = ProgramEmitter(assembler, elf, graph, entries_, serve_ecall).emit();
@@ -83,7 +81,10 @@ class HostCode final : public Translation {
     const u8* const entry = entries_[Code::slot_of(hart.pc)];
     if (entry == nullptr) return true;
     Run run{services, budget};
-    hart.frame = {{memory.bounds(Access::read), memory.bounds(Access::write)},
+    const Bounds readable = memory.bounds(Access::read);
+    hart.frame = {readable.low,
+                  memory.bounds(Access::write).low,
+                  readable.low + readable.span,
                   hart.stack_low + isa::stack_bytes,
                   memory.bias(),
                   budget,
@@ -97,8 +98,8 @@ class HostCode final : public Translation {
   }
 
  private:
-  /// More than a block of one compressed branch needs, with every exchange of registers around it.
-  static constexpr size_t max_bytes_per_slot = 640;
+  /// Enough for a program of nothing but unrolled loops. One that outgrows it is interpreted.
+  static constexpr size_t max_bytes_per_slot = 2 * KiB;
 
   const Code& code_;
   std::vector<const u8*> entries_;
