@@ -32,7 +32,7 @@ std::optional<CountedLoop> as_counted_loop(const Block& block) {
   const size_t turns =
       std::min(max_turns, std::bit_floor(max_unrolled_length / block.instructions.size()));
   if (!block.loops_to_itself() || branch.info().kind != isa::Kind::branch || branch.opcode == beq ||
-      turns < 2 || !std::ranges::all_of(body, fits_stretch))
+      turns < 2 || leading_stretch(body).size() != body.size())
     return std::nullopt;
 
   const Located* step = step_of(body, branch.rs1, branch.rs2);

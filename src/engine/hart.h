@@ -79,7 +79,7 @@ struct Hart {
   Fault fault;
   Frame frame{};
   StoreLog stores;
-  Observer* observer = nullptr;  ///< Only on an engine that was made to be observed.
+  Observer* observer = nullptr;           ///< Only on an engine that was made to be observed.
   std::array<u64, spill_count> spills{};  ///< As the frame, but never cleared.
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }

@@ -1,295 +1,291 @@
 // Direct-threaded: every instruction is decoded once, and each handler jumps straight to the next.
-// There is a handler for each row of the instruction table and each length, so that finding the
-// next instruction waits for no load.
+// Those jumps are what costs most, so beside a handler for each row of the instruction table there
+// is one for each pair of common instructions. The second of a pair keeps an Op of its own, so a
+// thread can still start or stop anywhere.
 #include "engine/interpreter.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <utility>
 
+#include "engine/execution.h"
 #include "engine/observer.h"
 #include "isa/operators.h"
 
 namespace softdpa::engine {
+namespace handlers {
 namespace {
 
+using namespace isa::operators;
 using isa::Format;
 using isa::Kind;
 using isa::Opcode;
 using Op = Interpreter::Op;
+using Handler = Interpreter::Handler;
 
-constexpr u64 cycles_per_10_ns = 18;  // 1.8 GHz
+template <Opcode>
+struct Row;
+#define INSN(name, match, mask, format_name, kind_name, type, expression)     \
+  template <>                                                                 \
+  struct Row<Opcode::name> {                                                  \
+    using Type = type;                                                        \
+    static constexpr Format format = Format::format_name;                     \
+    static constexpr Kind kind = Kind::kind_name;                             \
+    static constexpr auto result = SOFTDPA_RESULT_FUNCTION(type, expression); \
+  };
+#include "isa/instructions.def"
 
-/// Of a jump that leaves no return address. t0 is the other link register.
-constexpr Exit exit_through(u8 base) {
-  constexpr u8 t0 = 5;
-  return base == isa::ra || base == t0 ? Exit::ret : Exit::jump;
-}
+constexpr size_t opcode_count = static_cast<size_t>(Opcode::illegal) + 1;
 
-/// The state of one call of dispatch(). All is inlined there, so its members live in registers.
-/// Each function executes the instruction at `op` and moves on, or sets `stop` and returns false.
-template <bool observed>
-class Execution {
- public:
-  Execution(Hart& hart, const Memory& memory, const Code& code, const Clock& clock, const Op* ops,
-            i64 instructions)
-      : op(ops + Code::slot_of(hart.pc)),
-        budget(instructions),
-        hart_(hart),
-        memory_(memory),
-        code_(code),
-        slots_(code.slots()),
-        clock_(clock),
-        ops_(ops),
-        bias_(memory.bias()),
-        readable_(memory.bounds(Access::read)),
-        writable_(memory.bounds(Access::write)),
-        retired_at_end_(hart.retired + instructions),
-        run_start_(hart.pc) {}
-
-  template <Opcode opcode, Kind kind, Format format, class T, int length, class Result>
-  [[gnu::always_inline]] bool execute(Result result) {
-    const u64 a = x(op->rs1);
-    const u64 b = second_operand<format>();
-    if constexpr (kind == Kind::compute) {
-      x(op->rd) = result(a, b);
-    } else if constexpr (kind == Kind::branch) {
-      if (result(a, b) != 0) return jump<kind>(pc() + op->imm, length);
-    } else if constexpr (kind == Kind::load) {
-      if (!check<T>(a + op->imm, Access::read)) return false;
-      x(op->rd) = static_cast<u64>(
-          load_racy<T>(a + op->imm + bias_));  // NOLINT(bugprone-signed-char-misuse)
-    } else if constexpr (kind == Kind::store) {
-      if (!check<T>(a + op->imm, Access::write)) return false;
-      store_racy<T>(a + op->imm + bias_, b);
-    } else if constexpr (kind == Kind::atomic || kind == Kind::reserve ||
-                         kind == Kind::conditional) {
-      if (!check<T>(a, kind == Kind::reserve ? Access::read : Access::write)) return false;
-      if (a % sizeof(T) != 0)
-        return fault({FaultKind::misaligned_atomic, Access::write, a, sizeof(T)});
-      x(op->rd) = isa::operators::as_signed(atomic<kind, T>(a, b, result));
-    } else if constexpr (kind == Kind::jump) {
-      return jump<kind>(pc() + op->imm, length);
-    } else if constexpr (kind == Kind::indirect_jump) {
-      return jump<kind>((a + op->imm) & ~u64{1}, length);
-    } else if constexpr (kind == Kind::fence) {
-      fence();
-      if (isa::fence_publishes(op->imm)) hart_.stores.count = 0;
-      if (hart_.stops_at_outer_fences && isa::fence_is_outer(op->imm)) {
-        stop = Stop::outer_fence;
-        return false;
-      }
-    } else if constexpr (kind == Kind::counter) {
-      x(op->rd) = counter(opcode);
-    } else if constexpr (opcode == Opcode::ecall) {
-      stop = Stop::service;
-      return false;
-    } else {
-      return fault(
-          {opcode == Opcode::ebreak ? FaultKind::breakpoint : FaultKind::illegal_instruction});
-    }
-    op += length / 2;
-    return true;
-  }
-
-  [[gnu::always_inline]] bool add_to_stack_pointer() {
-    return set_stack_pointer(x(op->rs1) + op->imm);
-  }
-
-  /// Any other computation into sp is rare enough to look up.
-  [[gnu::always_inline]] bool compute_stack_pointer() {
-    const isa::InstructionInfo& info = code_.at(pc()).info();
-    const u64 imm = op->imm + (info.format == Format::Upc ? pc() : 0);
-    return set_stack_pointer(
-        info.result(x(op->rs1), has_second_register(info.format) ? x(op->rs2) : imm));
-  }
-
-  /// Gives the store, which is yet to be executed.
-  [[gnu::always_inline]] const isa::Instruction& log_store() {
-    const u64 address = x(op->rs1) + op->imm;
-    if (hart_.stores.entries != nullptr && address - hart_.stack_low > isa::stack_bytes &&
-        address - isa::link_address < Memory::shadow_distance)
-      hart_.stores.add(address, pc());
-    return code_.at(pc());
-  }
-
-  [[gnu::always_inline]] Stop finish() {
-    const bool returned = stop == Stop::returned;
-    if (!returned) cut_run();
-    hart_.pc = returned ? exit_address : pc();
-    hart_.retired = retired() + (returned ? 1 : 0);
-    return stop;
-  }
-
-  const Op* op;
-  i64 budget;
-  Stop stop = Stop::budget;
-
- private:
-  /// Index 32 is Hart::discarded.
-  [[gnu::always_inline]] u64& x(u8 index) { return reinterpret_cast<u64*>(&hart_)[index]; }
-  [[gnu::always_inline]] u64 pc() const { return Code::pc_of(op - ops_); }
-  [[gnu::always_inline]] u64 retired() const { return retired_at_end_ - budget; }
-
-  template <Format format>
-  [[gnu::always_inline]] u64 second_operand() {
-    if constexpr (has_second_register(format)) return x(op->rs2);
-    return op->imm + (format == Format::Upc ? pc() : 0);
-  }
-
-  [[gnu::always_inline]] bool fault(const Fault& what) {
-    hart_.fault = what;
-    stop = Stop::fault;
-    return false;
-  }
-
-  template <class T>
-  [[gnu::always_inline]] bool check(u64 address, Access access) {
-    const Bounds& bounds = access == Access::read ? readable_ : writable_;
-    if (bounds.contains(address) && load_racy<T>(address + bias_ + Memory::shadow_distance) == 0)
-        [[likely]] {
-      return note_access(address, access);
-    }
-    // The heap may have grown since we took the bounds.
-    if (memory_.allows(address, sizeof(T), access)) return note_access(address, access);
-    return fault({FaultKind::access, access, address, sizeof(T)});
-  }
-
-  [[gnu::always_inline]] bool note_access(u64 address, Access access) {
-    if constexpr (observed) hart_.observer->note_access(pc(), address, access);
-    return true;
-  }
-
-  /// Tells the observer of the run that the jump at `op` ends.
-  template <Kind kind>
-  [[gnu::always_inline]] void end_run(u64 target, int length) {
-    if constexpr (observed) {
-      Exit exit = Exit::branch;
-      if constexpr (kind != Kind::branch)
-        exit = op->rd != isa::register_count ? Exit::call : exit_through(op->rs1);
-      hart_.observer->ran({std::exchange(run_start_, target), pc() + length, target, exit});
-    }
-  }
-
-  /// Tells it of all before `op`.
-  [[gnu::always_inline]] void cut_run() {
-    if constexpr (observed) {
-      if (run_start_ != pc())
-        hart_.observer->ran({std::exchange(run_start_, pc()), pc(), pc(), Exit::none});
-    }
-  }
-
-  template <Kind kind>
-  [[gnu::always_inline]] bool jump(u64 target, int length) {
-    if (Code::slot_of(target) >= slots_) [[unlikely]] {
-      if (target != exit_address) return fault({FaultKind::jump, Access::read, target});
-      end_run<kind>(target, length);
-      stop = Stop::returned;
-      return false;
-    }
-    x(op->rd) = pc() + length;
-    end_run<kind>(target, length);
-    op = ops_ + Code::slot_of(target);
-    return true;
-  }
-
-  /// A thread that has loaded sp from memory, as a coroutine switch does, is on a stack of its own
-  /// making. That has no known size, but each access to it is still checked.
-  [[gnu::always_inline]] bool set_stack_pointer(u64 value) {
-    if (value < hart_.stack_low && hart_.on_own_stack()) [[unlikely]] {
-      return fault({FaultKind::stack_overflow, Access::write, value});
-    }
-    x(isa::sp) = value;
-    if constexpr (observed) hart_.observer->lowest_sp = std::min(hart_.observer->lowest_sp, value);
-    op += op->length / 2;
-    return true;
-  }
-
-  template <Kind kind, class T, class Result>
-  [[gnu::always_inline]] T atomic(u64 address, u64 operand, Result result) {
-    const std::atomic_ref<T> word(*reinterpret_cast<T*>(address + bias_));
-    if constexpr (kind == Kind::conditional) {
-      auto expected = static_cast<T>(hart_.reserved_value);
-      const bool reserved = std::exchange(hart_.reserved_address, 0) == address;
-      return reserved && word.compare_exchange_strong(expected, operand) ? 0 : 1;
-    }
-    T old = word.load();
-    if constexpr (kind == Kind::reserve) {
-      hart_.reserved_address = address;
-      hart_.reserved_value = old;
-    } else {
-      while (!word.compare_exchange_weak(old, result(old, operand))) {
-      }
-    }
-    return old;
-  }
-
-  [[gnu::always_inline]] void fence() const {
-    if (isa::fence_is_full(op->imm)) {
-      std::atomic_thread_fence(std::memory_order_seq_cst);
-    } else {
-      std::atomic_thread_fence(std::memory_order_acq_rel);
-    }
-  }
-
-  [[gnu::always_inline]] u64 counter(Opcode opcode) {
-    if (opcode == Opcode::rdinstret) return retired();
-    if constexpr (observed) {
-      cut_run();
-      if (const std::optional<u64> cycles = hart_.observer->cycles())
-        return opcode == Opcode::rdtime ? *cycles / (100 * cycles_per_10_ns) : *cycles;
-    }
-    const u64 nanoseconds = clock_.after(retired() - hart_.retired).count();
-    return opcode == Opcode::rdtime ? nanoseconds / 1000
-                                    : static_cast<__uint128_t>(nanoseconds) * cycles_per_10_ns / 10;
-  }
-
-  Hart& hart_;
-  const Memory& memory_;
-  const Code& code_;
-  const size_t slots_;
-  const Clock& clock_;
-  const Op* const ops_;
-  const u64 bias_;
-  const Bounds readable_;
-  const Bounds writable_;
-  const u64 retired_at_end_;
-  u64 run_start_;  ///< The first instruction that the observer has not been told of.
-};
+/// What compilers emit most. The code grows with the square of their number.
+constexpr std::array common{
+    Opcode::addi,   Opcode::add,  Opcode::ld,   Opcode::sd,    Opcode::lw,   Opcode::sw,
+    Opcode::lbu,    Opcode::slli, Opcode::srli, Opcode::andi,  Opcode::and_, Opcode::or_,
+    Opcode::xor_,   Opcode::sub,  Opcode::mul,  Opcode::addiw, Opcode::beq,  Opcode::sh2add,
+    Opcode::sh3add, Opcode::bne,  Opcode::bltu, Opcode::bgeu};
 
 static_assert(offsetof(Hart, x) == 0 && offsetof(Hart, discarded) == sizeof(Hart::x));
 
-// The table of handlers has these three, and then two for each opcode: compressed and full.
-enum : size_t { add_to_sp_handler, compute_sp_handler, log_store_handler, first_opcode_handler };
-
-size_t handler_index(const isa::Instruction& instruction) {
-  if (instruction.rd == isa::sp && instruction.info().kind == Kind::compute) {
-    return instruction.opcode == Opcode::addi ? add_to_sp_handler : compute_sp_handler;
-  }
-  return first_opcode_handler + 2 * static_cast<size_t>(instruction.opcode) +
-         instruction.length / 4;
+/// Index 32 is Hart::discarded.
+[[gnu::always_inline]] inline u64& x(Hart& hart, u8 index) {
+  return reinterpret_cast<u64*>(&hart)[index];
 }
 
-}  // namespace
+[[gnu::always_inline]] inline const Op* target_of(const Op* op) {
+  return reinterpret_cast<const Op*>(reinterpret_cast<const char*>(op) + op->imm);
+}
 
-Interpreter::Interpreter(const Code& code, const Clock& clock, bool observed)
-    : code_(code), clock_(clock), ops_(decode<false>()) {
-  if (observed) observed_ops_ = decode<true>();
+/// Counts an instruction, and goes on at `op`.
+[[gnu::always_inline]] inline void go_to(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  if (--budget == 0) [[unlikely]]
+    return run.stop(op, 0, Stop::budget);
+  op->handler(op, budget, hart, run);
+}
+
+template <Opcode opcode, class T = typename Row<opcode>::Type>
+T atomic(Hart& hart, u64 address, u64 operand, const Execution& run) {
+  const std::atomic_ref<T> word(*reinterpret_cast<T*>(run.host(address)));
+  if constexpr (Row<opcode>::kind == Kind::conditional) {
+    auto expected = static_cast<T>(hart.reserved_value);
+    const bool reserved = std::exchange(hart.reserved_address, 0) == address;
+    return reserved && word.compare_exchange_strong(expected, operand) ? 0 : 1;
+  }
+  T old = word.load();
+  if constexpr (Row<opcode>::kind == Kind::reserve) {
+    hart.reserved_address = address;
+    hart.reserved_value = old;
+  } else {
+    while (!word.compare_exchange_weak(old, Row<opcode>::result(old, operand))) {
+    }
+  }
+  return old;
+}
+
+/// False if the thread must stop at it.
+bool fence(Hart& hart, i32 imm) {
+  if (isa::fence_is_full(imm)) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+  } else {
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+  }
+  if (isa::fence_publishes(imm)) hart.stores.count = 0;
+  return !hart.stops_at_outer_fences || !isa::fence_is_outer(imm);
+}
+
+template <bool observed, Kind kind>
+[[gnu::always_inline]] inline void jump(const Op* op, const Op* target, i64 budget, Hart& hart,
+                                        Execution& run) {
+  if constexpr (kind != Kind::branch) x(hart, op->rd) = run.pc(op) + op->length;
+  if constexpr (observed) run.end_run(op, run.pc(target));
+  go_to(target, budget, hart, run);
+}
+
+/// A handler for an instruction, and for those that are `next` unless it jumps.
+template <bool observed, Opcode opcode, Opcode... next>
+[[gnu::always_inline]] inline void execute(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  using T = typename Row<opcode>::Type;
+  constexpr Kind kind = Row<opcode>::kind;
+  constexpr Format format = Row<opcode>::format;
+  const u64 a = x(hart, op->rs1);
+  const u64 b = has_second_register(format) ? x(hart, op->rs2)
+                                            : op->imm + (format == Format::Upc ? run.pc(op) : 0);
+  if constexpr (kind == Kind::compute) {
+    x(hart, op->rd) = Row<opcode>::result(a, b);
+  } else if constexpr (kind == Kind::branch) {
+    if (Row<opcode>::result(a, b) != 0)
+      return jump<observed, kind>(op, target_of(op), budget, hart, run);
+  } else if constexpr (kind == Kind::jump) {
+    return jump<observed, kind>(op, target_of(op), budget, hart, run);
+  } else if constexpr (kind == Kind::indirect_jump) {
+    const u64 target = (a + b) & ~u64{1};
+    if (!run.is_code(target)) [[unlikely]]
+      return run.leave_code(op, budget, target);
+    return jump<observed, kind>(op, run.op_at(target), budget, hart, run);
+  } else if constexpr (kind == Kind::fence) {
+    if (!fence(hart, op->imm)) return run.stop(op, budget, Stop::outer_fence);
+  } else if constexpr (kind == Kind::counter) {
+    x(hart, op->rd) = run.counter(op, budget, opcode);
+  } else if constexpr (opcode == Opcode::ecall) {
+    return run.stop(op, budget, Stop::service);
+  } else if constexpr (kind == Kind::trap) {
+    return run.fault(
+        op, budget,
+        {opcode == Opcode::ebreak ? FaultKind::breakpoint : FaultKind::illegal_instruction});
+  } else {
+    constexpr Access access =
+        kind == Kind::load || kind == Kind::reserve ? Access::read : Access::write;
+    const u64 address = a + op->imm, host = run.host(address);
+    if (!run.allows<T>(address, access)) [[unlikely]]
+      return run.reconsider(op, budget);
+    if constexpr (observed) hart.observer->note_access(run.pc(op), address, access);
+    if constexpr (kind == Kind::load) {
+      x(hart, op->rd) =
+          static_cast<u64>(load_racy<T>(host));  // NOLINT(bugprone-signed-char-misuse)
+    } else if constexpr (kind == Kind::store) {
+      store_racy<T>(host, b);
+    } else {
+      if (address % sizeof(T) != 0)
+        return run.fault(op, budget, {FaultKind::misaligned_atomic, Access::write, a, sizeof(T)});
+      x(hart, op->rd) = as_signed(atomic<opcode>(hart, address, b, run));
+    }
+  }
+  if constexpr (sizeof...(next) == 0) {
+    go_to(op + 1, budget, hart, run);
+  } else {
+    if (--budget == 0) [[unlikely]]
+      return run.stop(op + 1, 0, Stop::budget);
+    execute<observed, next...>(op + 1, budget, hart, run);
+  }
+}
+
+template <bool observed, Opcode... opcodes>
+void handle(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  execute<observed, opcodes...>(op, budget, hart, run);
 }
 
 template <bool observed>
-std::vector<Op> Interpreter::decode() const {
-  const void* const* handlers = nullptr;
-  dispatch<observed>(nullptr, nullptr, 0, &handlers);
-  std::vector<Op> ops;
-  ops.reserve(code_.slots() + 1);
-  for (size_t slot = 0; slot <= code_.slots(); ++slot) {
-    const isa::Instruction& instruction = code_.at(Code::pc_of(slot));
+constexpr auto singles = []<size_t... index>(std::index_sequence<index...>) {
+  return std::array<Handler, opcode_count>{handle<observed, static_cast<Opcode>(index)>...};
+}(std::make_index_sequence<opcode_count>());
+
+constexpr auto pairs = []<size_t... index>(std::index_sequence<index...>) {
+  return std::array<Handler, sizeof...(index)>{
+      handle<false, common[index / common.size()], common[index % common.size()]>...};
+}(std::make_index_sequence<common.size() * common.size()>());
+
+u64 result_of(const Op* op, Hart& hart, const Execution& run) {
+  const isa::Instruction& instruction = run.instruction(op);
+  const isa::InstructionInfo& info = instruction.info();
+  const u64 imm = instruction.imm + (info.format == Format::Upc ? run.pc(op) : 0);
+  return info.result(x(hart, op->rs1), has_second_register(info.format) ? x(hart, op->rs2) : imm);
+}
+
+/// A thread that has loaded sp from memory, as a coroutine switch does, is on a stack of its own
+/// making. That has no known size, but each access to it is still checked.
+template <bool observed, bool is_addi>
+void set_stack_pointer(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  const u64 value = is_addi ? x(hart, op->rs1) + op->imm : result_of(op, hart, run);
+  if (value < hart.stack_low && hart.on_own_stack()) [[unlikely]]
+    return run.fault(op, budget, {FaultKind::stack_overflow, Access::write, value});
+  hart.x[isa::sp] = value;
+  if constexpr (observed) hart.observer->lowest_sp = std::min(hart.observer->lowest_sp, value);
+  go_to(op + 1, budget, hart, run);
+}
+
+template <bool observed>
+void log_store(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  const u64 address = x(hart, op->rs1) + op->imm;
+  if (hart.stores.entries != nullptr && address - hart.stack_low > isa::stack_bytes &&
+      address - isa::link_address < Memory::arena_size)
+    hart.stores.add(address, run.pc(op));
+  singles<observed>[static_cast<size_t>(run.instruction(op).opcode)](op, budget, hart, run);
+}
+
+/// For a branch or a direct jump whose target is not code.
+void jump_outside(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  if (run.instruction(op).info().kind == Kind::branch && result_of(op, hart, run) == 0)
+    return go_to(op + 1, budget, hart, run);
+  run.leave_code(op, budget, run.pc(op) + op->imm);
+}
+
+void rejoin(const Op* op, i64 budget, Hart& hart, Execution& run) {
+  const Op* const target = run.op_at(run.pc(op));
+  target->handler(target, budget, hart, run);
+}
+
+/// Null if the instruction does just what its row says.
+template <bool observed>
+Handler special_handler(const Code& code, u64 pc) {
+  const isa::Instruction& instruction = code.at(pc);
+  const Kind kind = instruction.info().kind;
+  if (instruction.rd == isa::sp && kind == Kind::compute) {
+    return instruction.opcode == Opcode::addi ? set_stack_pointer<observed, true>
+                                              : set_stack_pointer<observed, false>;
+  }
+  if ((kind == Kind::branch || kind == Kind::jump) && !code.contains(pc + instruction.imm))
+    return jump_outside;
+  return code.is_logged(pc) ? log_store<observed> : nullptr;
+}
+
+/// An index into `common`, or its size.
+size_t common_index(const isa::Instruction& instruction) {
+  // With its immediate decoded, lui is an addi to x0.
+  const Opcode opcode = instruction.opcode == Opcode::lui ? Opcode::addi : instruction.opcode;
+  return std::ranges::find(common, opcode) - common.begin();
+}
+
+}  // namespace
+}  // namespace handlers
+
+Interpreter::Interpreter(const Code& code, const Clock& clock, bool observed)
+    : code_(code), clock_(clock) {
+  lay_out();
+  ops_ = decode<false>();
+  if (observed) observed_ops_ = decode<true>();
+}
+
+// The first chain of Ops is the program as compiled. The others start within its instructions, and
+// end where they fall in step with an earlier chain.
+void Interpreter::lay_out() {
+  constexpr u32 none = ~u32{0};
+  op_by_slot_.assign(code_.slots() + 1, none);
+  for (size_t first = 0; first <= code_.slots(); ++first) {
+    if (op_by_slot_[first] != none) continue;
+    for (size_t slot = first; slot <= code_.slots();
+         slot += code_.at(Code::pc_of(slot)).length / 2) {
+      slot_by_op_.push_back(slot);
+      if (op_by_slot_[slot] != none) break;
+      op_by_slot_[slot] = slot_by_op_.size() - 1;
+    }
+  }
+}
+
+template <bool observed>
+std::vector<Interpreter::Op> Interpreter::decode() const {
+  using namespace handlers;
+  std::vector<Op> ops(slot_by_op_.size(), {rejoin});
+  size_t current = common.size();  // The common_index() of the Op, if it can be in a pair.
+  for (size_t index = ops.size(); index-- > 0;) {
+    const size_t next = std::exchange(current, common.size());
+    if (op_by_slot_[slot_by_op_[index]] != index) continue;
+    const u64 pc = Code::pc_of(slot_by_op_[index]);
+    const isa::Instruction& instruction = code_.at(pc);
     const u8 rd = instruction.rd == isa::zero ? isa::register_count : instruction.rd;
-    const size_t handler =
-        code_.is_logged(Code::pc_of(slot)) ? size_t{log_store_handler} : handler_index(instruction);
-    ops.push_back({handlers[handler], instruction.imm, rd, instruction.rs1, instruction.rs2,
-                   instruction.length});
+    Op& op = ops[index] = {special_handler<observed>(code_, pc),
+                           instruction.imm,
+                           rd,
+                           instruction.rs1,
+                           instruction.rs2,
+                           instruction.length};
+    if (op.handler != nullptr) continue;
+
+    if (instruction.info().kind == Kind::branch || instruction.info().kind == Kind::jump)
+      op.imm = static_cast<i32>(sizeof(Op) * (op_by_slot_[Code::slot_of(pc + op.imm)] - index));
+    current = common_index(instruction);
+    op.handler = !observed && std::max(current, next) < common.size()
+                     ? pairs[current * common.size() + next]
+                     : singles<observed>[static_cast<size_t>(instruction.opcode)];
   }
   return ops;
 }
@@ -300,55 +296,7 @@ Stop Interpreter::run(Hart& hart, const Memory& memory, i64 budget) const {
     hart.fault = {FaultKind::jump, Access::read, hart.pc};
     return Stop::fault;
   }
-  if (hart.observer != nullptr) return dispatch<true>(&hart, &memory, budget, nullptr);
-  return dispatch<false>(&hart, &memory, budget, nullptr);
-}
-
-// Never inlined or cloned: the handlers' addresses must be those of the one copy that runs.
-template <bool observed>
-[[gnu::noinline]] Stop Interpreter::dispatch(Hart* hart, const Memory* memory, i64 budget,
-                                             const void* const** handlers) const {
-  using namespace isa::operators;
-  static const void* const table[] = {
-      &&add_to_sp,
-      &&compute_sp,
-      &&log_store,
-#define INSN(name, ...) &&name##2, &&name##4,
-#include "isa/instructions.def"
-  };
-  if (hart == nullptr) {
-    *handlers = table;
-    return Stop::budget;
-  }
-
-  Execution<observed> run(*hart, *memory, code_, clock_, (observed ? observed_ops_ : ops_).data(),
-                          budget);
-  goto* run.op->handler;
-
-#define HANDLER(label, ...)                            \
-  label:                                               \
-  if ((__VA_ARGS__) && --run.budget != 0) [[likely]] { \
-    goto* run.op->handler;                             \
-  }                                                    \
-  goto stopped;
-#define SIZED(label, length, name, format, kind, type, result)                                 \
-  HANDLER(label, run.template execute<Opcode::name, Kind::kind, Format::format, type, length>( \
-                     SOFTDPA_RESULT_FUNCTION(type, result)))
-#define INSN(name, match, mask, ...) \
-  SIZED(name##2, 2, name, __VA_ARGS__) SIZED(name##4, 4, name, __VA_ARGS__)
-
-  HANDLER(add_to_sp, run.add_to_stack_pointer())
-  HANDLER(compute_sp, run.compute_stack_pointer())
-#include "isa/instructions.def"
-
-#undef SIZED
-#undef HANDLER
-
-log_store:
-  goto* table[handler_index(run.log_store())];
-
-stopped:
-  return run.finish();
+  return Execution(*this, hart, memory).run(budget);
 }
 
 }  // namespace softdpa::engine

@@ -8,6 +8,8 @@
 
 namespace softdpa::engine {
 
+class Execution;
+
 /// The reference engine, and the only place where faults are found: translated code leaves every
 /// doubtful instruction to it.
 class Interpreter {
@@ -18,10 +20,14 @@ class Interpreter {
   /// Executes at most `budget` instructions, which must be positive, and counts them in the hart.
   Stop run(Hart& hart, const Memory& memory, i64 budget) const;
 
-  /// A decoded instruction, with the address of the code that executes it.
+  struct Op;
+  /// Executes `op` and those that follow it, until the thread stops or `budget` is spent.
+  using Handler = void (*)(const Op* op, i64 budget, Hart& hart, Execution& execution);
+
+  /// A decoded instruction. The one that follows it in the code is the next Op.
   struct Op {
-    const void* handler;
-    i32 imm;
+    Handler handler;
+    i32 imm;  ///< For a direct jump, how many bytes away its target's Op is.
     u8 rd;
     u8 rs1;
     u8 rs2;
@@ -29,16 +35,17 @@ class Interpreter {
   };
 
  private:
+  friend Execution;
+
+  void lay_out();
   template <bool observed>
   std::vector<Op> decode() const;
-  /// Without a hart it only gives its table of handlers, which no other function can name.
-  template <bool observed>
-  [[gnu::noinline]] Stop dispatch(Hart* hart, const Memory* memory, i64 budget,
-                                  const void* const** handlers) const;
 
   const Code& code_;
   const Clock& clock_;
-  std::vector<Op> ops_;           ///< One for each slot of the code, then one that is illegal.
+  std::vector<u32> op_by_slot_;  ///< With one more slot, which is illegal.
+  std::vector<u32> slot_by_op_;
+  std::vector<Op> ops_;
   std::vector<Op> observed_ops_;  ///< The same, with the handlers that report.
 };
 

@@ -13,7 +13,7 @@
 namespace softdpa::engine {
 namespace {
 
-constexpr u64 mapping_size = 2 * Memory::shadow_distance;
+constexpr u64 mapping_size = 2 * Memory::arena_size;
 constexpr u8 forbidden = 0xff;
 constexpr int private_memory = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 

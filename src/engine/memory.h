@@ -36,10 +36,12 @@ class Memory : Pinned {
   /// How far the bounds reach into the guards, so that testing a base register stands for testing
   /// that register plus any offset.
   static constexpr u64 slack = 4 * KiB;
-  /// From a byte to its shadow. It fits the displacement of an x86 instruction.
-  static constexpr u64 shadow_distance = 0x7f000000;
+  static constexpr u64 arena_size = 0x7f000000;
+  /// From a byte to its shadow. It fits the displacement of an x86 instruction. The half page keeps
+  /// the CPU from taking a load of the shadow to depend on a store to the byte.
+  static constexpr u64 shadow_distance = arena_size + 2 * KiB;
   /// The heap may grow up to here.
-  static constexpr u64 end = isa::link_address + shadow_distance - 3 * guard_size;
+  static constexpr u64 end = isa::link_address + arena_size - 3 * guard_size;
 
   /// Loads the program's segments. Fails with no_memory if the address space cannot be had.
   explicit Memory(const isa::DeviceElf& elf);

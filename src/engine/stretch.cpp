@@ -11,11 +11,11 @@ namespace {
 
 /// How far an access may lie from an address whose bounds were tested, by its offset and by its
 /// index. The first also limits a pointer's step. So the way from one access to the next, or from
-/// the edge of the bounds, never leads over a guard.
+/// a step beyond the bounds (pointer_facts.h), never leads over a guard.
 constexpr i32 max_drift = 8 * KiB;
 constexpr u64 max_index = 16 * KiB;
 constexpr i32 max_span = Memory::min_redzone;
-static_assert(3 * max_drift + max_index + 2 * max_span + Memory::slack < Memory::guard_size);
+static_assert(3 * max_drift + max_index + 2 * max_span + 2 * Memory::slack < Memory::guard_size);
 
 constexpr u64 max_table = 2 * KiB;
 
@@ -259,10 +259,13 @@ class StretchPlanner {
 
 }  // namespace
 
-bool fits_stretch(const Located& instruction) {
-  const isa::Kind kind = instruction.info().kind;
-  return (kind == isa::Kind::compute || kind == isa::Kind::load || kind == isa::Kind::store) &&
-         !instruction.is_interpreted() && !instruction.is_logged;
+std::span<const Located> leading_stretch(std::span<const Located> instructions) {
+  const auto fits = [](const Located& instruction) {
+    const isa::Kind kind = instruction.info().kind;
+    return (kind == isa::Kind::compute || kind == isa::Kind::load || kind == isa::Kind::store) &&
+           !instruction.is_interpreted() && !instruction.is_logged;
+  };
+  return {instructions.begin(), std::ranges::find_if_not(instructions, fits)};
 }
 
 Stretch plan_stretch(std::span<const Located> instructions, Repetition repetition,

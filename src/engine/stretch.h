@@ -71,7 +71,7 @@ struct Check {
 
 struct Stretch {
   Dataflow flow;
-  std::vector<Check> checks;
+  std::vector<Check> checks;  ///< The first is before all else.
   Registers at_end;
   Tests on_entry;  ///< Of inputs, before the first turn of a loop.
 
@@ -96,7 +96,8 @@ enum class Repetition : u8 {
   unrolled,  ///< And if a test fails on entry, another version of the loop takes over.
 };
 
-bool fits_stretch(const Located& instruction);
+/// As many of the first instructions as fit a stretch.
+std::span<const Located> leading_stretch(std::span<const Located> instructions);
 
 /// The instructions fit a stretch, or are branches that are known to be taken.
 Stretch plan_stretch(std::span<const Located> instructions, Repetition repetition,

@@ -7,6 +7,7 @@
 #include "engine/x86/program_emitter.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/x86/accesses.h"
 #include "engine/x86/arithmetic.h"
@@ -32,6 +33,7 @@ ProgramEmitter::ProgramEmitter(Assembler& code, const isa::DeviceElf& elf, const
       entries_(entries),
       on_ecall_(on_ecall),
       maps_(choose_register_maps(graph, Assembler::guest_slots)),
+      facts_(graph, elf),
       block_labels_(graph.blocks().size()),
       region_exits_(graph.regions()) {}
 
@@ -47,9 +49,9 @@ Trampoline ProgramEmitter::emit() {
     const Block& block = graph_.blocks()[index];
     const u8*& entry = entries_[Code::slot_of(block.start())];
     entry = block_labels_[index].getAddress();
-    if (maps_[block.region] == maps_[0]) continue;
+    if (!needs_crossing(std::nullopt, index)) continue;
     entry = code_.getCurr();
-    code_.exchange_to(maps_[block.region]);
+    emit_crossing(std::nullopt, index);
     code_.jmp(block_labels_[index], near);
   }
 
@@ -122,21 +124,17 @@ void ProgramEmitter::emit_block(size_t index) {
   block_ = index;
   enter_region(block.region);
 
-  const auto stretch_at = [&](size_t start) {
-    const auto rest = instructions.subspan(start);
-    return rest.first(std::ranges::find_if_not(rest, fits_stretch) - rest.begin());
-  };
-  std::optional<Stretch> loop_body;
-  if (block.loops_to_itself() && block.last().rd == isa::zero &&
-      stretch_at(0).size() + 1 == instructions.size())
-    loop_body = plan_stretch(stretch_at(0), Repetition::loop, elf_);
+  const std::span head = leading_stretch(instructions);
+  const bool is_one_stretch = block.loops_to_itself() && block.last().rd == isa::zero &&
+                              head.size() + 1 == instructions.size();
+  const Stretch first = plan_first(head, is_one_stretch ? Repetition::loop : Repetition::once);
 
   const bool is_loop_head = block.entered_backwards && block.loop_depth > 0;
-  if (is_loop_head && !loop_body) code_.align(16);
+  if (is_loop_head && !is_one_stretch) code_.align(16);
   code_.L(block_labels_[index]);
   if (const std::optional<CountedLoop> loop = as_counted_loop(block)) emit_unrolled(*loop);
-  if (loop_body) {
-    emit_entry_tests(code_, loop_body->on_entry, exit_at(block.start(), 0));
+  if (is_one_stretch) {
+    emit_entry_tests(code_, first.on_entry, exit_at(block.start(), 0));
     code_.align(16);
   }
   Xbyak::Label repeat;
@@ -146,12 +144,12 @@ void ProgramEmitter::emit_block(size_t index) {
   if (block.entered_backwards) code_.jl(exit_at(block.start(), instructions.size()), near);
 
   for (instruction_ = 0; instruction_ < instructions.size();) {
-    const std::span<const Located> stretch = stretch_at(instruction_);
+    const std::span<const Located> stretch = leading_stretch(instructions.subspan(instruction_));
     if (stretch.empty()) {
       bailout_ = nullptr;
       emit_instruction(instructions[instruction_]);
-    } else if (loop_body) {
-      emit_in_block(*loop_body);
+    } else if (instruction_ == 0) {
+      emit_in_block(first);
     } else {
       emit_in_block(plan_stretch(stretch, Repetition::once, elf_));
     }
@@ -166,7 +164,7 @@ void ProgramEmitter::emit_unrolled(const CountedLoop& loop) {
   for (size_t turn = 0; turn < loop.turns; ++turn)
     turns.insert(turns.end(), block.instructions.begin(), block.instructions.end());
   const size_t length = turns.size();
-  const Stretch stretch = plan_stretch(turns, Repetition::unrolled, elf_);
+  const Stretch stretch = plan_first(turns, Repetition::unrolled);
 
   Xbyak::Label repeat, last_turns;
   Xbyak::Label& rolled = labels_.emplace_back();
@@ -194,6 +192,13 @@ void ProgramEmitter::emit_unrolled(const CountedLoop& loop) {
   emit_branch(code_, block.last(), rolled);
   code_.jmp(edge(block.last().next()), near);
   code_.L(rolled);
+}
+
+Stretch ProgramEmitter::plan_first(std::span<const Located> instructions,
+                                   Repetition repetition) const {
+  Stretch stretch = plan_stretch(instructions, repetition, elf_);
+  facts_.drop_tests(block_, stretch);
+  return stretch;
 }
 
 void ProgramEmitter::emit_in_block(const Stretch& stretch) {
@@ -244,8 +249,7 @@ void ProgramEmitter::emit_jump(const Located& jump) {
     return emit_goto(*jump.target());
   }
   switch_to_region(0);
-  const bool same_map = maps_[graph_.blocks()[*target].region] == maps_[0];
-  const Xbyak::Label& callee = same_map ? block_labels_[*target] : crossing_to(*target);
+  const Xbyak::Label& callee = way_to(*target);
   emit_call(jump, [&] { code_.call(callee); });
 }
 
@@ -261,7 +265,7 @@ void ProgramEmitter::emit_indirect_jump(const Located& jump) {
   code_.test(r14, r14);
   code_.js(bailout(), near);
   code_.mov(rcx, jump.imm - isa::link_address);
-  code_.add(rcx, code_.to_reg(code_.guest(jump.rs1), rax));
+  emit_update(code_, Operator::add, rcx, code_.guest(jump.rs1));
   code_.shr(rcx, 1);
   code_.cmp(rcx, entries_.size());
   code_.jae(bailout(), near);
@@ -288,19 +292,30 @@ void ProgramEmitter::emit_goto(u64 pc) {
   const size_t next = block_ + 1;
   if (next == graph_.blocks().size() || graph_.blocks()[next].start() != pc)
     return code_.jmp(edge(pc), near);
-  code_.exchange_to(maps_[graph_.blocks()[next].region]);
+  emit_crossing(block_, next);
 }
 
 const Xbyak::Label& ProgramEmitter::edge(u64 pc) {
   const std::optional<size_t> target = graph_.find(pc);
   if (!target) return exit_at(pc, 0);
-  if (maps_[graph_.blocks()[*target].region] != code_.map()) return crossing_to(*target);
-  return *target == block_ ? *repeat_ : block_labels_[*target];
+  return *target == block_ && !needs_crossing(block_, block_) ? *repeat_ : way_to(*target);
 }
 
-const Xbyak::Label& ProgramEmitter::crossing_to(size_t block) {
-  return out_of_line([this, block] {
-    code_.exchange_to(maps_[graph_.blocks()[block].region]);
+void ProgramEmitter::emit_crossing(std::optional<size_t> from, size_t block) {
+  const Tests tests = facts_.tests_between(from, block);
+  if (!tests.empty()) emit_entry_tests(code_, tests, exit_at(graph_.blocks()[block].start(), 0));
+  code_.exchange_to(maps_[graph_.blocks()[block].region]);
+}
+
+bool ProgramEmitter::needs_crossing(std::optional<size_t> from, size_t block) const {
+  return maps_[graph_.blocks()[block].region] != code_.map() ||
+         !facts_.tests_between(from, block).empty();
+}
+
+const Xbyak::Label& ProgramEmitter::way_to(size_t block) {
+  if (!needs_crossing(block_, block)) return block_labels_[block];
+  return out_of_line([this, from = block_, block] {
+    emit_crossing(from, block);
     code_.jmp(block_labels_[block], near);
   });
 }

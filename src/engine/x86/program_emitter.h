@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/counted_loop.h"
+#include "engine/pointer_facts.h"
 #include "engine/x86/moves.h"
 
 namespace softdpa::engine::x86 {
@@ -31,6 +32,8 @@ class ProgramEmitter {
   /// Runs the current block for as long as several turns are sure to come. It leaves the rest, and
   /// any doubt, to the code that follows it.
   void emit_unrolled(const CountedLoop& loop);
+  /// For the first stretch of the current block.
+  Stretch plan_first(std::span<const Located> instructions, Repetition repetition) const;
   /// Emits a stretch of the current block, from the current instruction.
   void emit_in_block(const Stretch& stretch);
   void emit_instruction(const Located& instruction);
@@ -44,8 +47,11 @@ class ProgramEmitter {
   void emit_goto(u64 pc);
   /// A label that leads to guest address `pc` from the current region.
   const Xbyak::Label& edge(u64 pc);
-  /// A label that changes to the map of a block, and goes there.
-  const Xbyak::Label& crossing_to(size_t block);
+  /// Emits what a block needs that the end of `from` does not give it: tests, and its map.
+  void emit_crossing(std::optional<size_t> from, size_t block);
+  bool needs_crossing(std::optional<size_t> from, size_t block) const;
+  /// A label that leads to a block from the end of the current one.
+  const Xbyak::Label& way_to(size_t block);
   /// A label that returns the thread at `pc`, giving back `unexecuted` instructions of its budget.
   const Xbyak::Label& exit_at(u64 pc, size_t unexecuted, std::vector<Move> moves = {});
   /// A label that returns the thread at the current instruction.
@@ -67,6 +73,7 @@ class ProgramEmitter {
   const std::span<const u8*> entries_;
   const EcallHandler on_ecall_;
   const std::vector<RegisterMap> maps_;
+  const PointerFacts facts_;
   std::vector<Xbyak::Label> block_labels_;
   std::vector<Xbyak::Label> region_exits_;
   std::deque<Deferred> deferred_;
