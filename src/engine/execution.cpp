@@ -12,7 +12,7 @@ constexpr u64 cycles_per_10_ns = 18;  // 1.8 GHz
 
 /// Handlers call each other last. A build that does not make jumps of those calls needs a frame for
 /// each, so they are given only this much of the budget at a time.
-constexpr i64 max_chain = 256;
+constexpr i64 max_chain = 1024;
 
 Exit exit_of(const isa::Instruction& jump) {
   constexpr u8 t0 = 5;  // The other link register.
@@ -26,17 +26,20 @@ Exit exit_of(const isa::Instruction& jump) {
 Stop Execution::run(i64 budget) {
   const u64 end = hart_.retired + budget;
   u64 retired = hart_.retired;
+  hart_.frame.describe(memory_);
+  hart_.frame.execution = this;
   op_ = op_at(hart_.pc);
   do {
     const i64 share = std::min<u64>(end - retired, max_chain);
     retired_at_end_ = retired + share;
-    op_->handler(op_, share, hart_, *this);
+    op_->handler(op_, share, hart_);
     retired = retired_at_end_ - budget_;
   } while (stop_ == Stop::budget && retired != end);
 
   if (stop_ != Stop::returned) cut_run(op_);
   hart_.pc = stop_ == Stop::returned ? exit_address : pc(op_);
   hart_.retired = retired;
+  hart_.frame.execution = nullptr;
   return stop_;
 }
 
@@ -46,7 +49,7 @@ void Execution::reconsider(const Op* op, i64 budget) {
   const u64 address = hart_.x[op->rs1] + op->imm;
   if (!memory_.allows(address, info.size, access))
     return fault(op, budget, {FaultKind::access, access, address, info.size});
-  bounds_[static_cast<size_t>(access)] = memory_.bounds(access);
+  hart_.frame.describe(memory_);
   stop(op, budget, Stop::budget);
 }
 

@@ -1,8 +1,6 @@
 // What the interpreter's handlers share during one run, and all that they do besides computing.
 #pragma once
 
-#include <array>
-
 #include "engine/interpreter.h"
 
 namespace softdpa::engine {
@@ -19,8 +17,6 @@ class Execution {
         slots_(interpreter.code_.slots()),
         op_by_slot_(interpreter.op_by_slot_.data()),
         slot_by_op_(interpreter.slot_by_op_.data()),
-        bias_(memory.bias()),
-        bounds_{memory.bounds(Access::read), memory.bounds(Access::write)},
         run_start_(hart.pc) {}
 
   /// As Interpreter::run, from a pc within the code.
@@ -30,13 +26,6 @@ class Execution {
   const isa::Instruction& instruction(const Op* op) const { return interpreter_.code_.at(pc(op)); }
   bool is_code(u64 address) const { return Code::slot_of(address) < slots_; }
   const Op* op_at(u64 address) const { return ops_ + op_by_slot_[Code::slot_of(address)]; }
-  u64 host(u64 address) const { return address + bias_; }
-
-  template <class T>
-  [[gnu::always_inline]] bool allows(u64 address, Access access) const {
-    return bounds_[static_cast<size_t>(access)].contains(address) &&
-           load_racy<T>(host(address) + Memory::shadow_distance) == 0;
-  }
 
   // A handler ends with one of these, unless it goes on to the next. `op` has had no effect.
 
@@ -49,8 +38,8 @@ class Execution {
     hart_.fault = what;
     stop(op, budget, Stop::fault);
   }
-  /// For an access that allows() has refused. That may have been only for stale bounds.
-  [[gnu::noinline]] void reconsider(const Op* op, i64 budget);
+  /// For an access that has failed its tests. That may have been only for stale bounds.
+  void reconsider(const Op* op, i64 budget);
   /// For a jump to what is not code.
   [[gnu::noinline]] void leave_code(const Op* op, i64 budget, u64 target);
 
@@ -70,10 +59,8 @@ class Execution {
   const size_t slots_;
   const u32* const op_by_slot_;
   const u32* const slot_by_op_;
-  const u64 bias_;
-  std::array<Bounds, 2> bounds_;  ///< By Access.
-  u64 run_start_;                 ///< The first instruction that the observer has not been told of.
-  u64 retired_at_end_ = 0;        ///< Of the budget that the handlers have.
+  u64 run_start_;           ///< The first instruction that the observer has not been told of.
+  u64 retired_at_end_ = 0;  ///< Of the budget that the handlers have.
 
   const Op* op_ = nullptr;
   i64 budget_ = 0;

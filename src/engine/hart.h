@@ -30,20 +30,33 @@ struct Fault {
   u64 size = 0;
 };
 
-/// What translated code keeps beside the registers, so that one host register reaches all. It means
+class Execution;
+
+/// What an engine keeps beside the registers, so that one host register reaches all. It means
 /// nothing between runs.
 struct Frame {
+  /// Fills in the first four.
+  void describe(const Memory& memory) {
+    const Bounds readable = memory.bounds(Access::read);
+    readable_low = readable.low;
+    writable_low = memory.bounds(Access::write).low;
+    bounds_end = readable.low + readable.span;
+    bias = memory.bias();
+  }
+
   u64 readable_low;  ///< These three are the Bounds, whose ends are the same.
   u64 writable_low;
   u64 bounds_end;
-  u64 stack_high;
   u64 bias;
+  Execution* execution;  ///< The interpreter's. The rest is for translated code.
+  u64 stack_high;
   i64 budget;
   void* run;  ///< The translation's own record of this run.
   u64 host_stack;
   u64 host_stack_limit;
   u64 saved;
   u64 operand;
+  std::array<u64, 64> spills;
 };
 
 /// A thread's last stores outside its stack since it last wrote back, as far as they are exposed
@@ -66,8 +79,6 @@ struct StoreLog {
 
 /// All the state of a hardware thread. Either engine can take it up at any instruction.
 struct Hart {
-  static constexpr size_t spill_count = 64;
-
   std::array<u64, isa::register_count> x{};
   u64 discarded = 0;  ///< Takes the interpreter's writes to x0, as if it were x32.
   u64 pc = 0;
@@ -77,10 +88,9 @@ struct Hart {
   u64 reserved_value = 0;              ///< A store-conditional succeeds if memory still holds this.
   bool stops_at_outer_fences = false;  ///< Its owner caches memory that is outside the arena.
   Fault fault;
-  Frame frame{};
   StoreLog stores;
-  Observer* observer = nullptr;           ///< Only on an engine that was made to be observed.
-  std::array<u64, spill_count> spills{};  ///< As the frame, but never cleared.
+  Observer* observer = nullptr;  ///< Only on an engine that was made to be observed.
+  Frame frame{};
 
   bool on_own_stack() const { return x[isa::sp] - stack_low <= isa::stack_bytes; }
 };

@@ -56,16 +56,38 @@ static_assert(offsetof(Hart, x) == 0 && offsetof(Hart, discarded) == sizeof(Hart
   return reinterpret_cast<const Op*>(reinterpret_cast<const char*>(op) + op->imm);
 }
 
+[[gnu::always_inline]] inline Execution& run(Hart& hart) {
+  return *hart.frame.execution;
+}
+
+template <class T, Access access>
+[[gnu::always_inline]] inline bool allows(const Frame& frame, u64 address) {
+  const u64 low = access == Access::read ? frame.readable_low : frame.writable_low;
+  if (address < low || address >= frame.bounds_end) [[unlikely]]
+    return false;
+  return load_racy<T>(address + frame.bias + Memory::shadow_distance) == 0;
+}
+
+// These two are handlers themselves, so that jumping to them moves no register.
+
+[[gnu::noinline]] void spent(const Op* op, i64 budget, Hart& hart) {
+  run(hart).stop(op, budget, Stop::budget);
+}
+
+[[gnu::noinline]] void refused(const Op* op, i64 budget, Hart& hart) {
+  run(hart).reconsider(op, budget);
+}
+
 /// Counts an instruction, and goes on at `op`.
-[[gnu::always_inline]] inline void go_to(const Op* op, i64 budget, Hart& hart, Execution& run) {
+[[gnu::always_inline]] inline void go_to(const Op* op, i64 budget, Hart& hart) {
   if (--budget == 0) [[unlikely]]
-    return run.stop(op, 0, Stop::budget);
-  op->handler(op, budget, hart, run);
+    return spent(op, budget, hart);
+  op->handler(op, budget, hart);
 }
 
 template <Opcode opcode, class T = typename Row<opcode>::Type>
-T atomic(Hart& hart, u64 address, u64 operand, const Execution& run) {
-  const std::atomic_ref<T> word(*reinterpret_cast<T*>(run.host(address)));
+T atomic(Hart& hart, u64 address, u64 operand) {
+  const std::atomic_ref<T> word(*reinterpret_cast<T*>(address + hart.frame.bias));
   if constexpr (Row<opcode>::kind == Kind::conditional) {
     auto expected = static_cast<T>(hart.reserved_value);
     const bool reserved = std::exchange(hart.reserved_address, 0) == address;
@@ -94,124 +116,145 @@ bool fence(Hart& hart, i32 imm) {
 }
 
 template <bool observed, Kind kind>
-[[gnu::always_inline]] inline void jump(const Op* op, const Op* target, i64 budget, Hart& hart,
-                                        Execution& run) {
-  if constexpr (kind != Kind::branch) x(hart, op->rd) = run.pc(op) + op->length;
-  if constexpr (observed) run.end_run(op, run.pc(target));
-  go_to(target, budget, hart, run);
+[[gnu::always_inline]] inline void jump(const Op* op, const Op* target, i64 budget, Hart& hart) {
+  if constexpr (kind != Kind::branch) x(hart, op->rd) = run(hart).pc(op) + op->length;
+  if constexpr (observed) run(hart).end_run(op, run(hart).pc(target));
+  go_to(target, budget, hart);
 }
 
-/// A handler for an instruction, and for those that are `next` unless it jumps.
-template <bool observed, Opcode opcode, Opcode... next>
-[[gnu::always_inline]] inline void execute(const Op* op, i64 budget, Hart& hart, Execution& run) {
+/// Which operand of a pair's second instruction is the result of the first. That then need not
+/// wait for its way through memory.
+enum class Link : u8 { none, a, b };
+constexpr size_t link_count = 3;
+
+/// A handler for an instruction, and for one that is `next` unless it jumps.
+template <bool observed, Link link, Opcode opcode, Opcode... next>
+[[gnu::always_inline]] inline void execute(const Op* op, i64 budget, Hart& hart, u64 result) {
   using T = typename Row<opcode>::Type;
   constexpr Kind kind = Row<opcode>::kind;
   constexpr Format format = Row<opcode>::format;
-  const u64 a = x(hart, op->rs1);
-  const u64 b = has_second_register(format) ? x(hart, op->rs2)
-                                            : op->imm + (format == Format::Upc ? run.pc(op) : 0);
+  constexpr bool is_last = sizeof...(next) == 0;
+  const u64 a = is_last && link == Link::a ? result : x(hart, op->rs1);
+  const u64 b = is_last && link == Link::b ? result
+                : has_second_register(format)
+                    ? x(hart, op->rs2)
+                    : op->imm + (format == Format::Upc ? run(hart).pc(op) : 0);
   if constexpr (kind == Kind::compute) {
-    x(hart, op->rd) = Row<opcode>::result(a, b);
+    x(hart, op->rd) = result = Row<opcode>::result(a, b);
   } else if constexpr (kind == Kind::branch) {
     if (Row<opcode>::result(a, b) != 0)
-      return jump<observed, kind>(op, target_of(op), budget, hart, run);
+      return jump<observed, kind>(op, target_of(op), budget, hart);
   } else if constexpr (kind == Kind::jump) {
-    return jump<observed, kind>(op, target_of(op), budget, hart, run);
+    return jump<observed, kind>(op, target_of(op), budget, hart);
   } else if constexpr (kind == Kind::indirect_jump) {
     const u64 target = (a + b) & ~u64{1};
-    if (!run.is_code(target)) [[unlikely]]
-      return run.leave_code(op, budget, target);
-    return jump<observed, kind>(op, run.op_at(target), budget, hart, run);
+    if (!run(hart).is_code(target)) [[unlikely]]
+      return run(hart).leave_code(op, budget, target);
+    return jump<observed, kind>(op, run(hart).op_at(target), budget, hart);
   } else if constexpr (kind == Kind::fence) {
-    if (!fence(hart, op->imm)) return run.stop(op, budget, Stop::outer_fence);
+    if (!fence(hart, op->imm)) return run(hart).stop(op, budget, Stop::outer_fence);
   } else if constexpr (kind == Kind::counter) {
-    x(hart, op->rd) = run.counter(op, budget, opcode);
+    x(hart, op->rd) = run(hart).counter(op, budget, opcode);
   } else if constexpr (opcode == Opcode::ecall) {
-    return run.stop(op, budget, Stop::service);
+    return run(hart).stop(op, budget, Stop::service);
   } else if constexpr (kind == Kind::trap) {
-    return run.fault(
+    return run(hart).fault(
         op, budget,
         {opcode == Opcode::ebreak ? FaultKind::breakpoint : FaultKind::illegal_instruction});
   } else {
     constexpr Access access =
         kind == Kind::load || kind == Kind::reserve ? Access::read : Access::write;
-    const u64 address = a + op->imm, host = run.host(address);
-    if (!run.allows<T>(address, access)) [[unlikely]]
-      return run.reconsider(op, budget);
-    if constexpr (observed) hart.observer->note_access(run.pc(op), address, access);
+    const u64 address = a + op->imm, host = address + hart.frame.bias;
+    if (!allows<T, access>(hart.frame, address)) [[unlikely]]
+      return refused(op, budget, hart);
+    if constexpr (observed) hart.observer->note_access(run(hart).pc(op), address, access);
     if constexpr (kind == Kind::load) {
-      x(hart, op->rd) =
-          static_cast<u64>(load_racy<T>(host));  // NOLINT(bugprone-signed-char-misuse)
+      result = static_cast<u64>(load_racy<T>(host));  // NOLINT(bugprone-signed-char-misuse)
+      x(hart, op->rd) = result;
     } else if constexpr (kind == Kind::store) {
       store_racy<T>(host, b);
     } else {
       if (address % sizeof(T) != 0)
-        return run.fault(op, budget, {FaultKind::misaligned_atomic, Access::write, a, sizeof(T)});
-      x(hart, op->rd) = as_signed(atomic<opcode>(hart, address, b, run));
+        return run(hart).fault(op, budget,
+                               {FaultKind::misaligned_atomic, Access::write, a, sizeof(T)});
+      x(hart, op->rd) = as_signed(atomic<opcode>(hart, address, b));
     }
   }
-  if constexpr (sizeof...(next) == 0) {
-    go_to(op + 1, budget, hart, run);
+  if constexpr (is_last) {
+    go_to(op + 1, budget, hart);
   } else {
     if (--budget == 0) [[unlikely]]
-      return run.stop(op + 1, 0, Stop::budget);
-    execute<observed, next...>(op + 1, budget, hart, run);
+      return spent(op + 1, budget, hart);
+    execute<observed, link, next...>(op + 1, budget, hart, result);
   }
 }
 
-template <bool observed, Opcode... opcodes>
-void handle(const Op* op, i64 budget, Hart& hart, Execution& run) {
-  execute<observed, opcodes...>(op, budget, hart, run);
+template <bool observed, Link link, Opcode... opcodes>
+void handle(const Op* op, i64 budget, Hart& hart) {
+  execute<observed, link, opcodes...>(op, budget, hart, 0);
 }
 
 template <bool observed>
 constexpr auto singles = []<size_t... index>(std::index_sequence<index...>) {
-  return std::array<Handler, opcode_count>{handle<observed, static_cast<Opcode>(index)>...};
+  return std::array<Handler, opcode_count>{
+      handle<observed, Link::none, static_cast<Opcode>(index)>...};
 }(std::make_index_sequence<opcode_count>());
 
+/// By Link. Those that cannot occur are null.
+template <Opcode first, Opcode second>
+constexpr std::array<Handler, link_count> handlers_of_pair() {
+  std::array<Handler, link_count> all{handle<false, Link::none, first, second>};
+  if constexpr (Row<first>::kind == Kind::compute || Row<first>::kind == Kind::load) {
+    all[static_cast<size_t>(Link::a)] = handle<false, Link::a, first, second>;
+    if constexpr (has_second_register(Row<second>::format))
+      all[static_cast<size_t>(Link::b)] = handle<false, Link::b, first, second>;
+  }
+  return all;
+}
+
 constexpr auto pairs = []<size_t... index>(std::index_sequence<index...>) {
-  return std::array<Handler, sizeof...(index)>{
-      handle<false, common[index / common.size()], common[index % common.size()]>...};
+  return std::array<std::array<Handler, link_count>, sizeof...(index)>{
+      handlers_of_pair<common[index / common.size()], common[index % common.size()]>()...};
 }(std::make_index_sequence<common.size() * common.size()>());
 
-u64 result_of(const Op* op, Hart& hart, const Execution& run) {
-  const isa::Instruction& instruction = run.instruction(op);
+u64 result_of(const Op* op, Hart& hart) {
+  const isa::Instruction& instruction = run(hart).instruction(op);
   const isa::InstructionInfo& info = instruction.info();
-  const u64 imm = instruction.imm + (info.format == Format::Upc ? run.pc(op) : 0);
+  const u64 imm = instruction.imm + (info.format == Format::Upc ? run(hart).pc(op) : 0);
   return info.result(x(hart, op->rs1), has_second_register(info.format) ? x(hart, op->rs2) : imm);
 }
 
 /// A thread that has loaded sp from memory, as a coroutine switch does, is on a stack of its own
 /// making. That has no known size, but each access to it is still checked.
 template <bool observed, bool is_addi>
-void set_stack_pointer(const Op* op, i64 budget, Hart& hart, Execution& run) {
-  const u64 value = is_addi ? x(hart, op->rs1) + op->imm : result_of(op, hart, run);
+void set_stack_pointer(const Op* op, i64 budget, Hart& hart) {
+  const u64 value = is_addi ? x(hart, op->rs1) + op->imm : result_of(op, hart);
   if (value < hart.stack_low && hart.on_own_stack()) [[unlikely]]
-    return run.fault(op, budget, {FaultKind::stack_overflow, Access::write, value});
+    return run(hart).fault(op, budget, {FaultKind::stack_overflow, Access::write, value});
   hart.x[isa::sp] = value;
   if constexpr (observed) hart.observer->lowest_sp = std::min(hart.observer->lowest_sp, value);
-  go_to(op + 1, budget, hart, run);
+  go_to(op + 1, budget, hart);
 }
 
 template <bool observed>
-void log_store(const Op* op, i64 budget, Hart& hart, Execution& run) {
+void log_store(const Op* op, i64 budget, Hart& hart) {
   const u64 address = x(hart, op->rs1) + op->imm;
   if (hart.stores.entries != nullptr && address - hart.stack_low > isa::stack_bytes &&
       address - isa::link_address < Memory::arena_size)
-    hart.stores.add(address, run.pc(op));
-  singles<observed>[static_cast<size_t>(run.instruction(op).opcode)](op, budget, hart, run);
+    hart.stores.add(address, run(hart).pc(op));
+  singles<observed>[static_cast<size_t>(run(hart).instruction(op).opcode)](op, budget, hart);
 }
 
 /// For a branch or a direct jump whose target is not code.
-void jump_outside(const Op* op, i64 budget, Hart& hart, Execution& run) {
-  if (run.instruction(op).info().kind == Kind::branch && result_of(op, hart, run) == 0)
-    return go_to(op + 1, budget, hart, run);
-  run.leave_code(op, budget, run.pc(op) + op->imm);
+void jump_outside(const Op* op, i64 budget, Hart& hart) {
+  if (run(hart).instruction(op).info().kind == Kind::branch && result_of(op, hart) == 0)
+    return go_to(op + 1, budget, hart);
+  run(hart).leave_code(op, budget, run(hart).pc(op) + op->imm);
 }
 
-void rejoin(const Op* op, i64 budget, Hart& hart, Execution& run) {
-  const Op* const target = run.op_at(run.pc(op));
-  target->handler(target, budget, hart, run);
+void rejoin(const Op* op, i64 budget, Hart& hart) {
+  const Op* const target = run(hart).op_at(run(hart).pc(op));
+  target->handler(target, budget, hart);
 }
 
 /// Null if the instruction does just what its row says.
@@ -226,6 +269,13 @@ Handler special_handler(const Code& code, u64 pc) {
   if ((kind == Kind::branch || kind == Kind::jump) && !code.contains(pc + instruction.imm))
     return jump_outside;
   return code.is_logged(pc) ? log_store<observed> : nullptr;
+}
+
+/// An Op that writes no register has Hart::discarded as its rd, which none reads.
+size_t link_between(const Op& first, const Op& second) {
+  return static_cast<size_t>(first.rd == second.rs1   ? Link::a
+                             : first.rd == second.rs2 ? Link::b
+                                                      : Link::none);
 }
 
 /// An index into `common`, or its size.
@@ -284,7 +334,7 @@ std::vector<Interpreter::Op> Interpreter::decode() const {
       op.imm = static_cast<i32>(sizeof(Op) * (op_by_slot_[Code::slot_of(pc + op.imm)] - index));
     current = common_index(instruction);
     op.handler = !observed && std::max(current, next) < common.size()
-                     ? pairs[current * common.size() + next]
+                     ? pairs[current * common.size() + next][link_between(op, ops[index + 1])]
                      : singles<observed>[static_cast<size_t>(instruction.opcode)];
   }
   return ops;

@@ -8,8 +8,6 @@
 
 namespace softdpa::engine {
 
-class Execution;
-
 /// The reference engine, and the only place where faults are found: translated code leaves every
 /// doubtful instruction to it.
 class Interpreter {
@@ -22,7 +20,7 @@ class Interpreter {
 
   struct Op;
   /// Executes `op` and those that follow it, until the thread stops or `budget` is spent.
-  using Handler = void (*)(const Op* op, i64 budget, Hart& hart, Execution& execution);
+  using Handler = void (*)(const Op* op, i64 budget, Hart& hart);
 
   /// A decoded instruction. The one that follows it in the code is the next Op.
   struct Op {

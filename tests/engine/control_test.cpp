@@ -114,7 +114,7 @@ TEST(Control, TheInterpreterStopsAfterExactlyItsBudget) {
   program.add("1: addi a2, a2, 3\nsd a2, 8(a0)\nld a3, 8(a0)\nandi a4, a3, 4\nbeqz a4, 1b");
   program.add("xor a5, a5, a3\nrdinstret a6\nj 1b");
   const Guest guest("guest.S", program.text());
-  for (const i64 count : {1, 2, 3, 4, 5, 6, 7, 255, 256, 257, 1000}) {
+  for (const i64 count : {1, 2, 3, 4, 5, 6, 7, 1023, 1024, 1025, 5000}) {
     const engine::Hart stepped = guest.run("interpreter", 1, count).hart;
     const engine::Hart run = guest.run("interpreter", count, 1).hart;
     EXPECT_EQ(std::tuple(run.retired, run.pc, run.x),

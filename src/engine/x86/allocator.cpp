@@ -58,7 +58,7 @@ Place Allocator::place_of(Cell cell) {
   if (cell < first_home) return Place::in(Xbyak::Reg64(cell));
   return Place::in_frame(cell < first_spill
                              ? offsetof(Hart, x) + sizeof(u64) * (cell - first_home)
-                             : offsetof(Hart, spills) + sizeof(u64) * (cell - first_spill));
+                             : offsetof(Hart, frame.spills) + sizeof(u64) * (cell - first_spill));
 }
 
 Place Allocator::place(Value value) {

@@ -39,11 +39,12 @@ class Allocator {
   std::vector<Move> moves_to(const Registers& registers) const;
 
  private:
-  /// A host register by its number, then the guest's registers in the hart, then Hart::spills.
+  /// A host register by its number, then the guest's registers in the hart, then Frame::spills.
   using Cell = u8;
   using Mask = u32;  ///< Of host registers.
   static constexpr Cell first_home = 16, first_spill = first_home + isa::register_count;
-  static constexpr Cell cell_count = first_spill + Hart::spill_count, nowhere = 0xff;
+  static constexpr Cell cell_count = first_spill + sizeof(Frame::spills) / sizeof(u64),
+                        nowhere = 0xff;
   static constexpr Value nobody = 0xffff;
 
   struct Life {

@@ -81,14 +81,10 @@ class HostCode final : public Translation {
     const u8* const entry = entries_[Code::slot_of(hart.pc)];
     if (entry == nullptr) return true;
     Run run{services, budget};
-    const Bounds readable = memory.bounds(Access::read);
-    hart.frame = {readable.low,
-                  memory.bounds(Access::write).low,
-                  readable.low + readable.span,
-                  hart.stack_low + isa::stack_bytes,
-                  memory.bias(),
-                  budget,
-                  &run};
+    hart.frame.describe(memory);
+    hart.frame.stack_high = hart.stack_low + isa::stack_bytes;
+    hart.frame.budget = budget;
+    hart.frame.run = &run;
     trampoline_(&hart, entry);
     count_spent(hart, run, entry_cost);
     budget = hart.frame.budget;
