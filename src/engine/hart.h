@@ -56,7 +56,7 @@ struct Frame {
   u64 host_stack_limit;
   u64 saved;
   u64 operand;
-  std::array<u64, 64> spills;
+  std::array<u64, 12> spills;
 };
 
 /// A thread's last stores outside its stack since it last wrote back, as far as they are exposed

@@ -83,6 +83,21 @@ TEST(Control, SmallStepsAddUp) {
   expect_same_history(Guest("guest.S", program.text()), 6);
 }
 
+// Each table that is used twice keeps a value beside the guest's registers, until they no longer
+// fit.
+TEST(Control, AnyNumberOfValuesCanBeLive) {
+  Assembly program;
+  for (int tables = 1; tables <= 20; ++tables) {
+    for (int table = 0; table < tables; ++table) program.add("addi x{}, a0, {}", 12 + table, table);
+    program.add("ebreak");
+    for (int use = 0; use < 2 * tables; ++use)
+      program.add("lbu t0, {}(a0)\nadd t1, t0, x{}\nsb a1, 1(t1)", use, 12 + use % tables);
+    program.add("addi a1, a1, 7\nebreak");
+  }
+  program.add("ret");
+  expect_same_history(Guest("guest.S", program.text()), 41);
+}
+
 TEST(Control, AJumpIntoAnInstructionRunsItsSecondHalf) {
   Assembly program;
   // The upper half of this lui is c.li a3, 5.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view observed_source = R"(
   #define APART __attribute__((noinline))
-  unsigned long output[64];
+  extern unsigned long output[64];
   APART unsigned long leaf(unsigned long n) { return output[n % 64] += n; }
   APART unsigned long tail(unsigned long n) { return leaf(n + 1); }
   APART unsigned long fib(unsigned long n) {
@@ -82,7 +82,7 @@ Sighting sighting_by_steps(const Guest& guest) {
 }
 
 TEST(Observer, SeesWhatSteppingSeesWhateverTheQuantum) {
-  const Guest guest("guest.c", observed_source, {"-O2"});
+  const Guest guest("guest.c", observed_source, {"-O2", "-foptimize-sibling-calls"});
   const Sighting expected = sighting_by_steps(guest);
   for (const i64 quantum : {1, 2, 3, 7, 100'000}) {
     SCOPED_TRACE(quantum);

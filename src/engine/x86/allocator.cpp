@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/status.h"
-
 namespace softdpa::engine::x86 {
 
 Allocator::Allocator(Assembler& code, const Stretch& stretch)
@@ -47,6 +45,21 @@ void Allocator::find_hints() {
       if (lives_[operand].last_need == value) lives_[operand].hint = lives_[value].hint;
     }
   }
+}
+
+bool Allocator::has_room() const {
+  constexpr int room = cell_count - first_home - 1;  // x0 must stay zero.
+  std::vector<int> deaths(flow_.size() + 1);
+  int live = 0;
+  for (Value value = 1; value < flow_.size(); ++value) {
+    if (flow_[value].action != Action::constant && lives_[value].last_need > value) {
+      ++live;
+      ++deaths[lives_[value].last_need];
+    }
+    if (live > room) return false;
+    live -= deaths[value];
+  }
+  return true;
 }
 
 void Allocator::begin(Value node) {
@@ -202,16 +215,23 @@ Allocator::Cell Allocator::choose_victim() const {
   return victim;
 }
 
+// Its own place if it has one, and only as a last resort that of another.
+Allocator::Cell Allocator::choose_memory(Value value) const {
+  const Cell own = lives_[value].destination;
+  if (own >= first_home && own != nowhere && is_free(own)) return own;
+  for (u8 guest = 1; guest < isa::register_count; ++guest) {
+    if (guest_cells_[guest] < first_home && is_free(first_home + guest)) return first_home + guest;
+  }
+  Cell cell = cell_count - 1;
+  while (!is_free(cell)) --cell;
+  return cell;
+}
+
 void Allocator::evict(Cell reg) {
   const Value value = holders_[reg];
   const Life& life = lives_[value];
   if (flow_[value].action != Action::constant && !holds(life.memory, value)) {
-    Cell cell = life.destination;
-    if (cell < first_home || cell == nowhere || !is_free(cell)) {
-      for (cell = first_spill; cell < cell_count && !is_free(cell);) ++cell;
-    }
-    if (cell == cell_count)
-      fail(Status::not_supported, "cannot translate the program: too many values are live at once");
+    const Cell cell = choose_memory(value);
     code_.move(place_of(cell), place_of(reg));
     put(value, cell);
   }

@@ -15,6 +15,10 @@ class Allocator {
  public:
   Allocator(Assembler& code, const Stretch& stretch);
 
+  /// Whether the hart could hold all the values that are live at once. If not, nothing else here
+  /// may be called.
+  bool has_room() const;
+
   /// Says which node is being emitted. The places given out before may be reused from here on.
   void begin(Value node);
 
@@ -65,6 +69,7 @@ class Allocator {
   void put(Value value, Cell cell);
   Cell choose(Value value, Mask candidates);
   Cell choose_victim() const;
+  Cell choose_memory(Value value) const;
   void evict(Cell reg);
 
   Assembler& code_;

@@ -17,6 +17,7 @@ class StretchEmitter {
       : code_(code), stretch_(stretch), exit_(exit), values_(code, stretch) {}
 
   void emit() {
+    if (!values_.has_room()) return code_.jmp(exit_(0, {}), Assembler::T_NEAR);
     for (now_ = isa::register_count; now_ < stretch_.flow.size(); ++now_) {
       values_.begin(now_);
       emit_node(stretch_.flow[now_]);
