@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "dpa/activation.h"
 #include "dpa/device_format.h"
 #include "dpa/diagnosis.h"
 
@@ -29,6 +30,30 @@ std::optional<PortCounter> decode_counter(u32 id) {
 [[noreturn]] void refuse_counters(std::string message, std::string advice) {
   throw dpa::DeviceError({Rule::pcc_bad_counter, std::move(message), {}, std::move(advice)});
 }
+
+/// Shows one call of a handler to the machine's instruments, as an activation of one slice.
+class ObservedCall : Pinned {
+ public:
+  ObservedCall(dpa::ProcessObserver& process, const char* name, engine::Hart& hart)
+      : function_{{hart.pc}, name},
+        job_{dpa::Role::rpc, &function_},
+        observer_(process.observe(job_)),
+        hart_(hart) {
+    hart.observer = observer_.get();
+    observer_->begin_slice(hart);
+  }
+
+  ~ObservedCall() {
+    observer_->end_slice(std::nullopt);
+    hart_.observer = nullptr;
+  }
+
+ private:
+  const dpa::Program::Function function_;
+  const dpa::Job job_;
+  const std::unique_ptr<dpa::ThreadObserver> observer_;
+  engine::Hart& hart_;
+};
 
 }  // namespace
 
@@ -156,6 +181,9 @@ std::optional<u64> Guest::call(const Handler& handler, std::initializer_list<u64
   hart_.x[isa::ra] = engine::exit_address;
   hart_.pc = handler.address;
   running_ = handler.name;
+  std::unique_ptr<ObservedCall> observed;
+  if (dpa::ProcessObserver* const observer = process_->observer()) [[unlikely]]
+    observed = std::make_unique<ObservedCall>(*observer, handler.name, hart_);
   const engine::Engine& engine = process_->program().engine();
   for (i64 budget = handler_budget;; budget -= trap_cost) {
     const engine::Stop stop =
@@ -198,7 +226,9 @@ void Guest::serve() {
                             "that call is not for PCC programs of this role"});
   }
   hart_.x[isa::a0] = service(*this);
-  hart_.pc += process_->program().engine().code().at(hart_.pc).length;
+  const u64 next = hart_.pc + process_->program().engine().code().at(hart_.pc).length;
+  if (hart_.observer != nullptr) hart_.observer->ran({hart_.pc, next, next, engine::Exit::none});
+  hart_.pc = next;
   ++hart_.retired;
 }
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "dpa/watchdog.h"
+#include "profile/profiler.h"
 #include "runtime/card.h"
 #include "runtime/environment.h"
 #include "runtime/nic.h"
@@ -29,6 +30,8 @@ dpa::Machine& dpa_machine() {
   if (machine != nullptr) return *machine;
 
   auto fresh = std::make_unique<WatchedMachine>(environment(), card());
+  if (auto profiler = profile::make_profiler(environment()))
+    fresh->instruments.push_back(std::move(profiler));
   fresh->nic = nic;
   fresh->eus.share(home(), fresh->scheduler);
   add_watch_instruments(fresh->instruments);

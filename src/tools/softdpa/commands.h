@@ -1,11 +1,15 @@
 // The subcommands. Each returns the exit status.
 #pragma once
 
+#include <functional>
+
 #include "options.h"
 
 namespace softdpa::tool {
 
-int run_command(const Options& options);
+/// Calls `conclude` once the command has ended, in whatever way.
+int run_command(const Options& options, const std::function<void()>& conclude = {});
+int profile_command(Options options);
 int explore_command(const Options& options);
 int explain_command(const Options& options);
 int shell_command(const Options& options);

@@ -13,6 +13,8 @@ int dispatch(const Options& options) {
   switch (options.action) {
     case Options::Action::run:
       return run_command(options);
+    case Options::Action::profile:
+      return profile_command(options);
     case Options::Action::explore:
       return explore_command(options);
     case Options::Action::explain:

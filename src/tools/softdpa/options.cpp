@@ -72,6 +72,29 @@ void describe_setup_commands(CLI::App& app, Options& options) {
       .add_flag("--remove", options.remove, "Take the links away again");
 }
 
+void describe_profile(CLI::App& app, Options& options) {
+  CLI::App& profile = add_command(app, options, Options::Action::profile, "profile",
+                                  "Count what device code does, and estimate its time on a card");
+  Options::Profile& wanted = options.profile;
+  profile.add_option("-o,--output", wanted.output, "Write the report here, not to stdout")
+      ->type_name("FILE");
+  profile.add_flag("--json", options.json, "Report everything, as JSON");
+  profile.add_option("--flame", wanted.flame_graph, "Also write a flame graph, as SVG")
+      ->type_name("FILE");
+  profile.add_option("--callgrind", wanted.callgrind, "Also write a file for KCachegrind")
+      ->type_name("FILE");
+  profile.add_option("--by", wanted.measure, "What orders the rows and sizes the flames")
+      ->check(CLI::IsMember({"cycles", "instructions"}));
+  profile.add_option("--top", wanted.top, "How many functions and lines to show; 10 by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX));
+  add_run_options(profile, options);
+  add_set_option(profile, options);
+  profile.prefix_command()->footer(
+      "Give the command last: softdpa profile [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+      "Counts are exact. Cycles are an estimate for a BlueField-3. Exit status: as for run.");
+}
+
 void describe_commands(CLI::App& app, Options& options) {
   using Action = Options::Action;
   app.set_version_flag("--version",
@@ -89,6 +112,8 @@ void describe_commands(CLI::App& app, Options& options) {
   run.prefix_command()->footer(
       "Give the command last: softdpa run [OPTIONS] -- COMMAND [ARGUMENT...]\n"
       "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");
+
+  describe_profile(app, options);
 
   CLI::App& explore = add_command(app, options, Action::explore, "explore",
                                   "Run a command under many seeds, and group the failures");
@@ -170,6 +195,9 @@ Options parse_options(int argc, char** argv) {
     }
     if (options.action == Options::Action::explore && options.command.empty()) {
       throw CLI::ValidationError("nothing to run; use softdpa explore [OPTIONS] -- COMMAND");
+    }
+    if (options.action == Options::Action::profile && options.command.empty()) {
+      throw CLI::ValidationError("nothing to run; use softdpa profile [OPTIONS] -- COMMAND");
     }
     return options;
   } catch (const CLI::ParseError& error) {

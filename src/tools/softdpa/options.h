@@ -16,7 +16,18 @@ inline constexpr int cannot_execute_status = 126;
 inline constexpr int not_found_status = 127;
 
 struct Options {
-  enum class Action { exit, run, explore, explain, shell, enter, settings, new_project, link_opt };
+  enum class Action {
+    exit,
+    run,
+    profile,
+    explore,
+    explain,
+    shell,
+    enter,
+    settings,
+    new_project,
+    link_opt
+  };
 
   Action action = Action::exit;
   int status = 0;  ///< For Action::exit: help, the version or a mistake has been printed.
@@ -33,6 +44,14 @@ struct Options {
   std::string project_kind = "dpa";
   bool remove = false;
   bool ends_orphans = false;  ///< For the runs of `explore`.
+
+  struct Profile {
+    std::string output;
+    std::string flame_graph;
+    std::string callgrind;
+    std::string measure = "cycles";
+    unsigned top = 10;
+  } profile;
 
   /// Whether the command line gives this setting.
   bool names(std::string_view key) const;

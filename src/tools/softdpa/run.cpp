@@ -60,7 +60,7 @@ void print_summary(const check::Summary& summary, std::optional<u64> rank,
 
 }  // namespace
 
-int run_command(const Options& options) {
+int run_command(const Options& options, const std::function<void()>& conclude) {
   const Settings settings = prepare_environment(options);
   check::Suppressions::read(settings.suppressions);  // A mistake is said before anything runs.
   ether::check_cables(settings);
@@ -90,6 +90,7 @@ int run_command(const Options& options) {
                                         : std::optional(status.value_or(check::timeout_status)));
   collection->write();
   collection.reset();  // We may be about to end by a signal.
+  if (conclude) conclude();
   if (!status) return check::timeout_status;
   child.share_interruption();
   return *status == 0 && tally->count(Level::error) > 0 ? findings_status : *status;
