@@ -151,7 +151,7 @@ void Pcc::set_stamp_bits(u32 bits) {
   configuration.stamp_bits = bits;
 }
 
-void Pcc::start() {
+void Pcc::start(dpa::Instruments instruments) {
   if (runner_) fail(Status::bad_state, "the PCC context is already started");
   if (!app_) fail(Status::bad_state, "the PCC context has no app; call doca_pcc_set_app first");
   if (configuration_.threads == 0)
@@ -163,7 +163,7 @@ void Pcc::start() {
   tracer_->set_active(true);
   try {
     runner_ = std::make_unique<pcc::Runner>(environment_, device_.card(), home_, app_->image(),
-                                            configuration_, *tracer_);
+                                            configuration_, *tracer_, std::move(instruments));
   } catch (const Error&) {
     tracer_->deliver();
     throw;

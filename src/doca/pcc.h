@@ -45,7 +45,8 @@ class Pcc : public doca_pcc {
   void set_stamp_bits(u32 bits);
 
   pcc::Tracer& tracer() { return *tracer_; }
-  void start();
+  /// `instruments` watch its handlers.
+  void start(dpa::Instruments instruments);
 
   // These fail with bad_state unless it is started.
 

@@ -18,6 +18,11 @@ u64 folded(u64 window_line) {
   return window_line + (window_line >> 38) * 0x9e3779;
 }
 
+/// Two lines of the arena never have the same. Those of windows all but never.
+u32 tag_of(u64 line) {
+  return 2 * static_cast<u32>(line + (line >> 38) * 0x9e3779b1) + 1;
+}
+
 }  // namespace
 
 LineTable::~LineTable() {
@@ -27,11 +32,15 @@ LineTable::~LineTable() {
 LineTable::Line& LineTable::at(u64 line) {
   std::atomic<Page*>& slot = pages_[line / page_lines % pages_.size()];
   Page* page = slot.load(std::memory_order_acquire);
-  if (page == nullptr) [[unlikely]] {
-    auto fresh = std::make_unique<Page>();
-    if (slot.compare_exchange_strong(page, fresh.get())) page = fresh.release();
-  }
+  if (page == nullptr) [[unlikely]]
+    page = add_page(slot);
   return (*page)[line % page_lines];
+}
+
+[[gnu::noinline]] LineTable::Page* LineTable::add_page(std::atomic<Page*>& slot) {
+  auto fresh = std::make_unique<Page>();
+  Page* rivals = nullptr;
+  return slot.compare_exchange_strong(rivals, fresh.get()) ? fresh.release() : rivals;
 }
 
 void ThreadCaches::begin_slice(double company, u32 first_id) {
@@ -92,19 +101,23 @@ void ThreadCaches::fence_windows(bool writes_back, bool invalidates) {
     State& state = states_[index];
     if (!state.is_window) continue;
     if (writes_back) state.is_dirty = false;
-    if (invalidates && !state.is_dirty) lines_[index] = 0;
+    if (invalidates && !state.is_dirty) tags_[index] = 0;
   }
 }
 
 ThreadCaches::State* ThreadCaches::find(u64 line) {
-  auto* const found = std::ranges::find(lines_, line);
-  return found == lines_.end() ? nullptr : &states_[found - lines_.begin()];
+  // With no early exit, this becomes a few vector instructions.
+  u32 place = 0;
+  for (u32 index = 0; index < l1_lines; ++index)
+    place |= -u32{tags_[index] == tag_of(line)} & (index + 1);
+  return place == 0 ? nullptr : &states_[place - 1];
 }
 
 ThreadCaches::State& ThreadCaches::bring_in(u64 line) {
   const u32 index = oldest_++ % l1_lines;
   for (engine::LineFilter& filter : observer_.quiet) filter.erase(lines_[index] * line_bytes);
   lines_[index] = line;
+  tags_[index] = tag_of(line);
   return states_[index] = {};
 }
 

@@ -36,6 +36,8 @@ class LineTable : Pinned {
   static constexpr u64 page_lines = 4096;
   using Page = std::array<Line, page_lines>;
 
+  static Page* add_page(std::atomic<Page*>& slot);
+
   std::array<std::atomic<Page*>, 2 * GiB / line_bytes / page_lines> pages_{};
 };
 
@@ -83,6 +85,7 @@ class ThreadCaches : Pinned {
   engine::Observer& observer_;
   const u32 id_;
   std::array<u64, l1_lines> lines_{};
+  std::array<u32, l1_lines> tags_{};  ///< Of the lines, and never 0. These are quicker to search.
   std::array<State, l1_lines> states_{};
   u32 oldest_ = 0;
   u64 company_ = 1;

@@ -16,9 +16,9 @@ using engine::Activity;
 
 class ProfiledProcess final : public dpa::ProcessObserver {
  public:
-  ProfiledProcess(const Environment& environment, Crowd& shared_crowd, Fills& fills,
+  ProfiledProcess(const Environment& environment, bool is_clock, Crowd& shared_crowd, Fills& fills,
                   const dpa::Program& program, std::string_view app_name)
-      : drives_clock(environment.settings.clock == "model"),
+      : drives_clock(is_clock),
         crowd(shared_crowd),
         code(program.engine().code()),
         costs(code),
@@ -67,7 +67,7 @@ class ProfiledThread final : public dpa::ThreadObserver {
     if (recorder_) recorder_->end_slice(time, spins);
   }
 
-  void ran(const engine::Run& run) override {
+  [[gnu::flatten]] void ran(const engine::Run& run) override {
     clock_.spend(process_.costs.of(run));
     if (!recorder_) return;
     if (lowest_sp != ~u64{0}) recorder_->note_stack(std::exchange(lowest_sp, ~u64{0}));
@@ -97,7 +97,9 @@ class ProfiledThread final : public dpa::ThreadObserver {
   }
 
  private:
-  bool is_atomic(u64 pc) const { return process_.code.at(pc).info().kind == isa::Kind::atomic; }
+  bool is_atomic(u64 pc) const {
+    return table_[static_cast<size_t>(process_.code.at(pc).opcode)].kind == isa::Kind::atomic;
+  }
 
   void access_window(Event event, Access access) {
     note(hart_->pc, event);
@@ -111,6 +113,7 @@ class ProfiledThread final : public dpa::ThreadObserver {
   }
 
   ProfiledProcess& process_;
+  const std::span<const isa::InstructionInfo> table_ = isa::instruction_table();
   const engine::Hart* hart_ = nullptr;
   ThreadClock clock_;
   ThreadCaches caches_;
@@ -126,26 +129,28 @@ std::unique_ptr<dpa::ThreadObserver> ProfiledProcess::observe(const dpa::Job& jo
 
 class Profiler final : public dpa::Instrument {
  public:
-  explicit Profiler(const Environment& environment)
-      : environment_(environment), crowd_(environment.settings.eus) {}
+  Profiler(const Environment& environment, bool drives_clock)
+      : environment_(environment), drives_clock_(drives_clock), crowd_(environment.settings.eus) {}
 
   std::unique_ptr<dpa::ProcessObserver> observe(const dpa::Process& process,
                                                 std::string_view app_name) override {
-    return std::make_unique<ProfiledProcess>(environment_, crowd_, fills_, process.program(),
-                                             app_name);
+    return std::make_unique<ProfiledProcess>(environment_, drives_clock_, crowd_, fills_,
+                                             process.program(), app_name);
   }
 
  private:
   const Environment& environment_;
+  const bool drives_clock_;
   Crowd crowd_;
   Fills fills_{};
 };
 
 }  // namespace
 
-std::unique_ptr<dpa::Instrument> make_profiler(const Environment& environment) {
-  if (!environment.settings.profile && environment.settings.clock != "model") return nullptr;
-  return std::make_unique<Profiler>(environment);
+void add_profiler(dpa::Instruments& instruments, const Environment& environment,
+                  bool drives_clock) {
+  if (environment.settings.profile || drives_clock)
+    instruments.push_back(std::make_unique<Profiler>(environment, drives_clock));
 }
 
 }  // namespace softdpa::profile

@@ -5,7 +5,8 @@
 
 namespace softdpa::profile {
 
-/// What the `profile` and `clock` settings ask for, or null if that is nothing.
-std::unique_ptr<dpa::Instrument> make_profiler(const Environment& environment);
+/// Adds nothing unless the `profile` setting is on, or the threads' counters are to follow the
+/// model.
+void add_profiler(dpa::Instruments& instruments, const Environment& environment, bool drives_clock);
 
 }  // namespace softdpa::profile

@@ -78,7 +78,11 @@ void Recorder::take_sheet() {
 }
 
 void Recorder::make_room() {
-  if (sheet_->has_room()) return;
+  if (!sheet_->has_room()) [[unlikely]]
+    change_sheets();
+}
+
+void Recorder::change_sheets() {
   sheets_.give_back(std::move(sheet_));
   take_sheet();
 }
@@ -95,9 +99,13 @@ Call& Recorder::resolve(size_t depth) {
     if (step.context->address == function.address) return call;
     offset = call.next;
   }
+  return add_call(calls, step);
+}
+
+Call& Recorder::add_call(Offset& calls, Step& step) {
   const Step& outermost = *std::ranges::find(path_, step.function, &Step::function);
   const bool is_recursive = &outermost != &step;
-  step.context = is_recursive ? outermost.context : add_context(function);
+  step.context = is_recursive ? outermost.context : add_context(functions_.range(step.function));
   const Offset added = sheet_->add(sizeof(Call));
   sheet_->at<Call>(added) = {calls, sheet_->offset_of(step.context), 0, is_recursive ? 1U : 0U};
   std::atomic_signal_fence(std::memory_order_release);

@@ -44,12 +44,14 @@ class Recorder : Pinned {
     --cells_[(end - address_) / 2].change;
     ++cells_[(start - address_) / 2].change;
   }
-  void ran_across_functions(const engine::Run& run);
-  void take_sheet();
+  [[gnu::noinline]] void ran_across_functions(const engine::Run& run);
+  [[gnu::noinline]] void take_sheet();
   /// Changes sheets if this one is full.
   void make_room();
+  [[gnu::noinline]] void change_sheets();
   /// Finds or adds the step's call, and gives the step its context.
   sheet::Call& resolve(size_t depth);
+  [[gnu::noinline]] sheet::Call& add_call(sheet::Offset& calls, Step& step);
   sheet::Context* add_context(const isa::AddressRange& function);
   void count_in_innermost();
 

@@ -30,8 +30,7 @@ dpa::Machine& dpa_machine() {
   if (machine != nullptr) return *machine;
 
   auto fresh = std::make_unique<WatchedMachine>(environment(), card());
-  if (auto profiler = profile::make_profiler(environment()))
-    fresh->instruments.push_back(std::move(profiler));
+  profile::add_profiler(fresh->instruments, environment(), environment().settings.clock == "model");
   fresh->nic = nic;
   fresh->eus.share(home(), fresh->scheduler);
   add_watch_instruments(fresh->instruments);
@@ -44,6 +43,13 @@ dpa::Machine& dpa_machine() {
 
 dpa::Machine* existing_dpa_machine() {
   return current_machine;
+}
+
+dpa::Instruments pcc_instruments() {
+  dpa::Instruments instruments;
+  profile::add_profiler(instruments, environment(), false);
+  add_coverage_instrument(instruments);
+  return instruments;
 }
 
 }  // namespace softdpa::runtime

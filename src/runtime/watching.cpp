@@ -143,6 +143,11 @@ void add_watch_instruments(dpa::Instruments& instruments) {
   const Settings& settings = environment().settings;
   if (settings.trace_functions && !settings.trace.empty())
     instruments.push_back(dpa::make_function_tracer());
+  add_coverage_instrument(instruments);
+}
+
+void add_coverage_instrument(dpa::Instruments& instruments) {
+  const Settings& settings = environment().settings;
   if (settings.coverage.empty()) return;
   static const auto* const folder = new std::filesystem::path(
       folder_for_parts("coverage", settings.coverage, coverage::write_lcov));

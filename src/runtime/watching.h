@@ -15,6 +15,8 @@ void start_trace(const Settings& settings);
 
 /// Adds those that the settings ask for, for coverage and for calls of device functions.
 void add_watch_instruments(dpa::Instruments& instruments);
+/// Only the first of those.
+void add_coverage_instrument(dpa::Instruments& instruments);
 
 /// Records for the tracer that runs now, if there is one, and for no earlier one.
 void seek_tracer();

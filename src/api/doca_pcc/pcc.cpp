@@ -3,6 +3,7 @@
 #include "doca/pcc.h"
 #include "runtime/card.h"
 #include "runtime/doca_guard.h"
+#include "runtime/dpa.h"
 #include "runtime/environment.h"
 #include "time_source.h"
 
@@ -121,7 +122,7 @@ doca_error_t doca_pcc_set_service_thread_affinity(doca_pcc* pcc, uint32_t num_th
 }
 
 doca_error_t doca_pcc_start(doca_pcc* pcc) {
-  return guarded([&] { live(pcc).start(); });
+  return guarded([&] { live(pcc).start(runtime::pcc_instruments()); });
 }
 
 doca_error_t doca_pcc_stop(doca_pcc* pcc) {

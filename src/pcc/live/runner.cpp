@@ -26,13 +26,15 @@ int poll_for(std::span<pollfd> descriptors, std::optional<Nanoseconds> timeout) 
 }  // namespace
 
 Runner::Runner(const Environment& environment, const card::Card& card, card::Home& home,
-               const isa::Image& image, Configuration configuration, Tracer& tracer)
+               const isa::Image& image, Configuration configuration, Tracer& tracer,
+               dpa::Instruments instruments)
     : host_(environment),
       card_(card),
       home_(home),
       configuration_(std::move(configuration)),
       app_name_(image.app_name),
       tracer_(tracer) {
+  machine_.instruments = std::move(instruments);
   read_ports(at_start_);
   load(image);
   take_role();

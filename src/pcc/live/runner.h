@@ -18,7 +18,8 @@ class Runner final : Surroundings, Pinned {
  public:
   /// Initialises the program, and takes its role if nobody has it. Fails as ReactionPoint's does.
   Runner(const Environment& environment, const card::Card& card, card::Home& home,
-         const isa::Image& image, Configuration configuration, Tracer& tracer);
+         const isa::Image& image, Configuration configuration, Tracer& tracer,
+         dpa::Instruments instruments);
   ~Runner() override;
 
   ProcessState state() const { return state_; }

@@ -7,6 +7,12 @@
 
 namespace softdpa::tool {
 
+std::string name_for_rank(std::string path) {
+  const char* const rank = std::getenv("PMIX_RANK");
+  if (rank != nullptr && parse_size(rank)) path += fmt::format(".{}", rank);
+  return path;
+}
+
 Collection::Collection(const Options& options, const Settings& settings) {
   if (options.names("trace_functions") && settings.trace_functions && settings.trace.empty())
     fail(Status::bad_config, "--trace-functions needs --trace FILE");
@@ -17,9 +23,7 @@ Collection::Collection(const Options& options, const Settings& settings) {
 void Collection::add(const Options& options, std::string_view key, std::string path,
                      Gather gather) {
   if (path.empty() || (!options.names(key) && Spool::inherited(key))) return;
-  // Under mpirun each rank is a run, and all are given the same name.
-  const char* const rank = std::getenv("PMIX_RANK");
-  if (rank != nullptr && parse_size(rank)) path += fmt::format(".{}", rank);
+  path = name_for_rank(std::move(path));
   write_file(path, "");
   files_.emplace_back(key, std::move(path), gather).spool.share();
 }

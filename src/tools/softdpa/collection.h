@@ -8,6 +8,9 @@
 
 namespace softdpa::tool {
 
+/// Under mpirun each rank is a run, and all are given the same name. This adds the rank to it.
+std::string name_for_rank(std::string path);
+
 /// The files that are made of a part from every process of a run: the trace and the coverage.
 class Collection {
  public:

@@ -91,7 +91,8 @@ LEVEL(c, b)
 LEVEL(d, c)
 LEVEL(e, d)
 LEVEL(f, e)
-LEVEL(g, f) LEVEL(h, g) LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k) LEVEL(m, l) LEVEL(n, m)
+LEVEL(g, f)
+LEVEL(h, g) LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k) LEVEL(m, l) LEVEL(n, m)
 
     __dpa_rpc__ uint64_t branch_out(void) {
   n();

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "../collection.h"
 #include "../commands.h"
 #include "base/spool.h"
 #include "base/status.h"
@@ -14,9 +15,7 @@ namespace {
 /// Empties the file now, so that a bad name is said before anything runs.
 Fd open_for_profile(std::string path) {
   if (path.empty()) return {};
-  // Under mpirun each rank is a run, and all are given the same name.
-  const char* const rank = std::getenv("PMIX_RANK");
-  if (rank != nullptr && parse_size(rank)) path += fmt::format(".{}", rank);
+  path = name_for_rank(std::move(path));
   return Fd::checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
                      "cannot write " + printable(path));
 }
