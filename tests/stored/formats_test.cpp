@@ -50,6 +50,14 @@ TEST(Version1, CardSettingsApply) {
               testing::ContainsRegex("PCC_INT_EN +True"));
 }
 
+TEST(Version1, TracerEventsAreDecoded) {
+  EXPECT_THAT(
+      UserProgram().must({"doca_dpa_hl_tracer", "--input-file", stored("v1/tracer-events.bin")}),
+      AllOf(testing::ContainsRegex("0.111144446 +1507  app_O2: rank 0 +activation begin +await"),
+            HasSubstr("waits for a sync event operand=9\n"),
+            HasSubstr("doca_dpa_dev_sync_event_get calls=2\n"), HasSubstr("process ends")));
+}
+
 TEST(Version1, ScenarioRuns) {
   EXPECT_THAT(UserProgram().must(
                   {"softdpa", "pcc", "sim", "none", "--scenario", stored("v1/scenario.yaml")}),

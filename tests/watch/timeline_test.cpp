@@ -137,6 +137,14 @@ TEST_F(Trace, SyncEventsWakeRanksAndStartLaunches) {
               ElementsAre("returns", "await"));
 }
 
+TEST_F(Trace, AFlexIoHandlerIsListedByItsNameAndWokenByItsActivator) {
+  const std::string list = shell_quoted(in_prefix("tools/dpa-ps")) + " -t";
+  const Timeline timeline = record({WATCHED_FLEXIO, list});
+  EXPECT_THAT(outcome_.out, ContainsRegex(" flex_app\n  1 +greeter\n"));
+  EXPECT_THAT(Timeline::chain(timeline.named("handle").at(0)->cause, &Slice::parent),
+              ElementsAre("flexio_dev_event_handler_activate", "activate"));
+}
+
 TEST_F(Trace, PollsAreCountedAndNoneIsLost) {
   const Timeline timeline = record({WATCHED, "O0", "launch", "20000"});
   for (const std::string call : {"doca_sync_event_get", "doca_dpa_dev_sync_event_get"}) {
