@@ -116,7 +116,7 @@ void Core::receive(Activity& activity) {
       admit(arrival, activity);
     }
   });
-  if (wire) receive_from_wire(activity);
+  if (wire && wire->port().fetch(now_)) receive_from_wire(activity);
   if (impairment_) release_held({}, activity);
 }
 
@@ -315,7 +315,7 @@ Path Core::path_to(const roce::Route& route, u32 qp, bool check) {
 
 u8* Core::reserve(const Path& path, const roce::Packet& packet) {
   if (path.link == nullptr || path.link->is_dead()) [[unlikely]] {
-    nowhere_.resize(sizeof(roce::Grh) + max_segment);
+    nowhere_.resize(sizeof(roce::Grh) + std::max(packet.length, 1U));
     return &nowhere_[sizeof(roce::Grh)];
   }
   u8* const start = path.link->reserve(packet);

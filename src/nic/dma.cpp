@@ -107,6 +107,10 @@ bool move(u8* to, const u8* from, size_t length) {
   return overlap ? survive([=] { std::memmove(to, from, length); }) : copy(to, from, length);
 }
 
+bool attempt(const std::function<void()>& access) {
+  return survive(access);
+}
+
 bool fetch_add(u8* word, u64 addend, u64& old_value) {
   return survive(
       [&] { old_value = std::atomic_ref(*reinterpret_cast<u64*>(word)).fetch_add(addend); });

@@ -2,6 +2,8 @@
 // get away with unmapping them; here the fault is caught, and the access returns false.
 #pragma once
 
+#include <functional>
+
 #include "base/types.h"
 
 namespace softdpa::nic::dma {
@@ -18,6 +20,9 @@ bool copy(u8* to, const u8* from, size_t length);
 
 /// For ranges that may overlap.
 bool move(u8* to, const u8* from, size_t length);
+
+/// Runs a reader of the caller's own, which a fault ends with no destructor called.
+bool attempt(const std::function<void()>& access);
 
 /// These take a word that is aligned.
 bool fetch_add(u8* word, u64 addend, u64& old_value);

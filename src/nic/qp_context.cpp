@@ -117,7 +117,8 @@ Pacer::Flow QpContext::flow() const {
 }
 
 u32 QpContext::segment_limit() const {
-  const u32 limit = path.is_wire() ? max_segment : core.segment_limit();
+  const u32 limit =
+      path.is_wire() ? WireLink::segment_limit(attributes.log_mtu) : core.segment_limit();
   return is_paced() ? std::min(limit, core.pacer->burst(flow())) : limit;
 }
 
@@ -136,6 +137,13 @@ u8* QpContext::reserve(roce::Packet& packet) {
       packet.flags |= roce::Packet::ack_request;
   }
   return payload;
+}
+
+Refusal QpContext::gather(const roce::Packet& packet, std::span<const Sge> list, u32 offset,
+                          u8* payload, u32 needed) {
+  if (path.is_wire())
+    return core.wire->gather(path, packet, domain.number, list, offset, payload, needed);
+  return core.keys.gather(domain.number, list, offset, {payload, packet.length}, needed);
 }
 
 void QpContext::complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, Syndrome syndrome) {

@@ -28,6 +28,9 @@ class QpContext : Pinned {
   u32 segment_limit() const;
   /// Where the payload goes; or null, having arranged to be run again when the packet can go.
   u8* reserve(roce::Packet& packet);
+  /// Fetches it, from `offset` in a list. Unless that is refused, the packet must be sent next.
+  Refusal gather(const roce::Packet& packet, std::span<const Sge> list, u32 offset, u8* payload,
+                 u32 needed = 0);
   void complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, Syndrome syndrome);
   /// Enters the error state with an event, for a failure that no completion tells of.
   void fail(Event event);

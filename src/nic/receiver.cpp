@@ -50,8 +50,7 @@ u32 Receiver::send_next() {
   if (payload == nullptr) return 0;
   if (packet.length != 0) {
     const Sge source{packet.address, packet.length, packet.key};
-    reason_ = qp_.core.keys.gather(qp_.domain.number, {&source, 1}, 0, {payload, packet.length},
-                                   access::remote_read);
+    reason_ = qp_.gather(packet, {&source, 1}, 0, payload, access::remote_read);
     if (reason_ != nullptr) {
       responder_.abandon(packet);
       return packet_cost;

@@ -54,7 +54,9 @@ void Sender::start() {
   link_mark_ = 0;
   requester_.start(qp_.connection(), qp_.attributes.send_psn & roce::psn_mask);
   const bool adapts = qp_.path.is_wire() && qp_.config.service == roce::Service::rc;
-  adaptation_ = adapts ? std::make_unique<roce::Adaptation>(qp_.attributes.log_mtu) : nullptr;
+  adaptation_ = adapts ? std::make_unique<roce::Adaptation>(qp_.attributes.log_mtu,
+                                                            qp_.core.wire->peer_capacity())
+                       : nullptr;
   configure();
 }
 
@@ -179,11 +181,9 @@ u32 Sender::send_packet(roce::Requester::Outgoing& out) {
   u8* const payload = qp_.reserve(out.packet);
   if (payload == nullptr) return 0;
 
-  const std::span<u8> bytes(payload, out.packet.length);
   if (work.in_bytes) {
-    std::copy_n(work.bytes.data() + out.offset, bytes.size(), payload);
-  } else if (const Refusal refusal =
-                 qp_.core.keys.gather(qp_.domain.number, work.sges, out.offset, bytes)) {
+    std::copy_n(work.bytes.data() + out.offset, out.packet.length, payload);
+  } else if (const Refusal refusal = qp_.gather(out.packet, work.sges, out.offset, payload)) {
     work.refuse(Syndrome::local_protection, refusal);
     requester_.abandon(out);
     return packet_cost;

@@ -1,14 +1,18 @@
 #include "roce/adaptation.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace softdpa::roce {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// What a socket holds under Linux's default limit, with room to spare.
-constexpr u32 max_window_bytes = 256 * KiB;
+/// The window may grow to a quarter of the peer's socket, within these. One holds the lesser under
+/// Linux's usual limit, with room to spare.
+constexpr u32 least_max_window = 256 * KiB;
+constexpr u32 greatest_max_window = MiB;
+constexpr u32 read_piece_bytes = 128 * KiB;
 constexpr u32 min_window = 4;
 constexpr u32 first_window = 16;
 
@@ -21,8 +25,11 @@ constexpr Nanoseconds min_patience = 500ms;
 
 }  // namespace
 
-Adaptation::Adaptation(u32 log_mtu)
-    : max_window_(max_window_bytes >> log_mtu), window_(first_window), threshold_(max_window_) {}
+Adaptation::Adaptation(u32 log_mtu, u32 capacity)
+    : read_piece_(read_piece_bytes >> log_mtu),
+      max_window_(std::clamp(capacity / 4, least_max_window, greatest_max_window) >> log_mtu),
+      window_(first_window),
+      threshold_(max_window_) {}
 
 void Adaptation::adjust(RetryPolicy& policy, Requester::Limits& limits) {
   patience_ = std::max(policy.timeout, min_patience);
@@ -30,8 +37,9 @@ void Adaptation::adjust(RetryPolicy& policy, Requester::Limits& limits) {
       smoothed_ == 0ns ? first_timeout : std::max(min_timeout, smoothed_ + 4 * variation_);
   policy.timeout = std::min(usual * (1 << backoff_), std::max(usual, max_timeout));
   limits.window = window_;
+  limits.packets_per_ack = std::bit_floor(window_ / 4);
   // A responder sends all that it is asked for at once.
-  limits.read_piece = max_window_ / 2;
+  limits.read_piece = read_piece_;
 }
 
 void Adaptation::sending(const Marks& marks, Nanoseconds now) {

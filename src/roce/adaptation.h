@@ -13,7 +13,8 @@ class Adaptation {
  public:
   using Marks = Requester::Marks;
 
-  explicit Adaptation(u32 log_mtu);
+  /// `capacity` is that of the peer's socket, in bytes.
+  Adaptation(u32 log_mtu, u32 capacity);
 
   /// Takes the QP's own policy, and makes it and the limits suit the network as it is now.
   void adjust(RetryPolicy& policy, Requester::Limits& limits);
@@ -29,6 +30,7 @@ class Adaptation {
   void measure(Nanoseconds round_trip);
   void grow(u64 packets);
 
+  const u32 read_piece_;
   const u32 max_window_;
   u32 window_;
   u32 threshold_;

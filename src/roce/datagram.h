@@ -18,16 +18,14 @@ struct Envelope {
   u16 identification = 0;
 };
 
-/// What follows a payload: its padding and the CRC.
-class Trailer {
- public:
-  Trailer(const Envelope& envelope, std::span<const u8> headers, std::span<const u8> payload);
-  std::span<const u8> bytes() const { return {bytes_.data(), size_}; }
+/// The bytes of a UDP payload: transport headers, payload, padding and CRC.
+constexpr u32 datagram_size(std::span<const u8> headers, u32 length) {
+  return headers.size() + align_up(length, 4) + crc_size;
+}
 
- private:
-  std::array<u8, 3 + crc_size> bytes_{};
-  u32 size_;
-};
+/// Puts those bytes at `to`.
+void write_datagram(const Envelope& envelope, std::span<const u8> headers,
+                    std::span<const u8> payload, u8* to);
 
 /// Whether a UDP payload ends in the right CRC. The envelope's identification is only a guess.
 bool has_valid_crc(const Envelope& envelope, std::span<const u8> datagram);

@@ -5,9 +5,6 @@
 namespace softdpa::roce {
 namespace {
 
-/// Inside a long message, an acknowledgement is asked for this often.
-constexpr u64 packets_per_ack = 16;
-
 Outcome outcome_of_nak(u8 code) {
   switch (code) {
     case syndrome::invalid_request:
@@ -77,7 +74,7 @@ bool Requester::peek(Outgoing& out, u32 max_payload) const {
     packet.length = std::min<u64>(packet.total, packets << log_mtu);
     meaning.last = packet.length == packet.total;
     wants_ack = meaning.last || in_flight + packets == window ||
-                next_ % packets_per_ack + packets >= packets_per_ack;
+                (next_ & (limits_.packets_per_ack - 1)) + packets >= limits_.packets_per_ack;
   }
   packet.opcode = opcode_for(connection_.service, meaning);
   packet.flags = (wants_ack && connection_.service == Service::rc ? Packet::ack_request : 0) |

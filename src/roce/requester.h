@@ -56,6 +56,8 @@ class Requester {
   struct Limits {
     u32 fetches = 1;       ///< Reads and atomics in flight.
     u32 window = 1 << 20;  ///< Sequence numbers in flight, at most this default.
+    /// Inside a long message, an acknowledgement is asked for this often. A power of two.
+    u32 packets_per_ack = 16;
     /// A longer read is asked for in pieces of this many packets. It must not change under a read.
     u32 read_piece = max_message;
   };

@@ -1,20 +1,16 @@
 #include "roce/wire.h"
 
-#include <isa-l/crc.h>
-
 #include "base/endian.h"
-#include "roce/transport_headers.h"
+#include "roce/datagram.h"
 
 namespace softdpa::roce {
 namespace {
 
 constexpr u32 ipv6_size = sizeof(Grh);
-constexpr u8 udp_protocol = 17;
 constexpr Gid ipv4_prefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
 u16 udp_length(const Packet& packet) {
-  return udp_size + TransportHeaders(packet).bytes().size() + packet.length + padding_of(packet) +
-         crc_size;
+  return udp_size + datagram_size(TransportHeaders(packet).bytes(), packet.length);
 }
 
 u16 ipv4_checksum(const u8* header) {
@@ -51,7 +47,7 @@ Grh make_grh(const Route& route, u16 udp_bytes) {
     ip[0] = 0x45;
     ip[1] = route.traffic_class;
     store_big_endian<u16>(ip + 2, ipv4_size + udp_bytes);
-    ip[6] = 0x40;  // Do not fragment.
+    store_big_endian(ip + 6, dont_fragment);
     ip[8] = route.hop_limit;
     ip[9] = udp_protocol;
     std::copy_n(&route.source[12], 4, ip + 12);
@@ -93,40 +89,19 @@ void append_frame(std::vector<u8>& out, const Mac& from, const Mac& to, const Ro
   append(out, from);
   append_u16(out, ipv4 ? 0x0800 : 0x86dd);
 
-  const size_t ip_start = out.size();
   const Grh grh = make_grh(route, packet);
   append(out, std::span(grh).last(ipv4 ? ipv4_size : ipv6_size));
-  append_u16(out, 0xc000 | (packet.source_qp ^ packet.dest_qp));  // Entropy, fixed for a flow.
+  // Entropy, fixed for a flow.
+  const Envelope envelope{route, u16(0xc000 | (packet.source_qp ^ packet.dest_qp))};
+  append_u16(out, envelope.source_port);
   append_u16(out, udp_port);
   append_u16(out, udp_length(packet));
   append_u16(out, 0);  // No checksum.
-  append(out, TransportHeaders(packet).bytes());
-  out.insert(out.end(), payload, payload + packet.length);
-  out.resize(out.size() + padding_of(packet));
 
-  const u32 crc = invariant_crc(std::span(out).subspan(ip_start));
-  for (u32 shift = 0; shift < 32; shift += 8) out.push_back(crc >> shift);
-}
-
-u32 invariant_crc(std::span<const u8> ip_packet) {
-  // Ones stand for InfiniBand's local route header, and for every field that a router may change.
-  std::array<u8, 8 + ipv6_size + udp_size + bth_size> masked;
-  masked.fill(0xff);
-  const bool ipv4 = ip_packet[0] >> 4 == 4;
-  const u32 headers = (ipv4 ? ipv4_size : ipv6_size) + udp_size + bth_size;
-  u8* const ip = &masked[8];
-  std::copy_n(ip_packet.begin(), headers, ip);
-  if (ipv4) {
-    ip[1] = ip[8] = ip[10] = ip[11] = 0xff;
-  } else {
-    ip[0] |= 0x0f;
-    ip[1] = ip[2] = ip[3] = ip[7] = 0xff;
-  }
-  u8* const bth = ip + headers - bth_size;
-  bth[-2] = bth[-1] = bth[4] = 0xff;
-
-  const std::span rest = ip_packet.subspan(headers);
-  return crc32_gzip_refl(crc32_gzip_refl(0, masked.data(), 8 + headers), rest.data(), rest.size());
+  const TransportHeaders headers(packet);
+  const size_t start = out.size();
+  out.resize(start + datagram_size(headers.bytes(), packet.length));
+  write_datagram(envelope, headers.bytes(), {payload, packet.length}, &out[start]);
 }
 
 }  // namespace softdpa::roce

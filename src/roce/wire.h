@@ -14,6 +14,8 @@ namespace softdpa::roce {
 
 inline constexpr u16 udp_port = 4791;
 inline constexpr u32 ipv4_size = 20;
+inline constexpr u16 dont_fragment = 0x4000;
+inline constexpr u8 udp_protocol = 17;
 inline constexpr u32 udp_size = 8;
 inline constexpr u32 crc_size = 4;
 
@@ -63,8 +65,5 @@ void cut_segment(const Packet& segment, Emit&& emit) {
 /// Appends the Ethernet frame of one wire packet, without its frame check sequence.
 void append_frame(std::vector<u8>& out, const Mac& from, const Mac& to, const Route& route,
                   const Packet& packet, const u8* payload);
-
-/// The invariant CRC of an IP packet, given from its IP header up to where the CRC goes.
-u32 invariant_crc(std::span<const u8> ip_packet);
 
 }  // namespace softdpa::roce

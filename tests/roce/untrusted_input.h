@@ -115,11 +115,9 @@ inline std::optional<roce::ParsedPacket> check_packet(std::span<const u8> bytes)
   const std::optional parsed = roce::parse_packet(bytes);
   if (!parsed) return std::nullopt;
   const roce::TransportHeaders headers(parsed->packet);
-  const roce::Trailer trailer({route, 1, u16(parsed->packet.psn)}, headers.bytes(),
-                              parsed->payload);
-  std::vector<u8> written;
-  for (const std::span piece : {headers.bytes(), parsed->payload, trailer.bytes()})
-    written.insert(written.end(), piece.begin(), piece.end());
+  std::vector<u8> written(roce::datagram_size(headers.bytes(), parsed->packet.length));
+  roce::write_datagram({route, 1, u16(parsed->packet.psn)}, headers.bytes(), parsed->payload,
+                       written.data());
   insist(written.size() == bytes.size() + roce::crc_size, "a packet changes its length");
   insist(roce::has_valid_crc({route, 1}, written), "our own CRC is refused");
   const std::optional again = roce::parse_packet(std::span(written).first(bytes.size()));

@@ -60,6 +60,31 @@ TEST_F(WireLink, RecoversFromLossReorderingAndRepeats) {
   exchange_data_of_every_size(there, here, 3);
 }
 
+TEST_F(WireLink, GathersAListAtEveryMtu) {
+  Site here("127.0.0.1");
+  Site there("127.0.0.2");
+  for (u8 log_mtu = 8; log_mtu <= 12; ++log_mtu) {
+    End left(here.domain(), Service::rc, nullptr, MiB);
+    End right(there.domain(), Service::rc, nullptr, MiB);
+    for (const auto& [end, peer] : {std::pair{&left, &right}, {&right, &left}}) {
+      nic::QpAttributes attributes = end->towards(*peer);
+      attributes.log_mtu = log_mtu;
+      end->qp.connect(attributes);
+    }
+    std::vector<nic::Sge> list;
+    std::vector<u8> expected;
+    for (const auto& [offset, length] : {std::pair{500'001, 200'003}, {9, 5}, {77, 300'000}}) {
+      list.push_back(left.buffer.sge(offset, length));
+      std::ranges::copy(left.buffer.part(offset, length), std::back_inserter(expected));
+    }
+    right.receive(right.buffer.sge(0, MiB));
+    left.qp.post(0, {.opcode = WqeOpcode::send, .flags = signaled, .sges = list});
+    ASSERT_EQ(right.next().entry.length, expected.size());
+    EXPECT_TRUE(right.buffer.part(0, expected.size()) == expected) << int{log_mtu};
+  }
+  EXPECT_EQ(there.counted("ICRC") + there.counted("malformed"), 0);
+}
+
 TEST_F(WireLink, ADatagramTellsWhereItCameFrom) {
   Site here("127.0.0.1");
   Site there("127.0.0.2");
@@ -219,6 +244,45 @@ TEST_F(WireLink, OnlySoundPacketsFromThePeerCount) {
   rig.peer.send(rig.peer.datagram(rig.write(100), data, 0xbeef));
   EXPECT_EQ(rig.peer.next().packet.syndrome, roce::syndrome::ack);
   EXPECT_EQ(rig.end.buffer.part(0, 100), data);
+}
+
+TEST_F(WireLink, NothingLeavesOfASegmentWhoseMemoryHasGone) {
+  FacingRawPeer rig;
+  mprotect(&rig.end.buffer.bytes[8192], 4096, PROT_NONE);
+  rig.end.post(WqeOpcode::send, rig.end.buffer.sge(0, 1024));
+  rig.end.post(WqeOpcode::send, rig.end.buffer.sge(0, 10'000));
+  const u32 first = rig.peer.next().packet.psn;
+  // Up to its first repeat.
+  EXPECT_EQ(rig.peer.next().packet.psn, first);
+  rig.peer.send(
+      rig.peer.datagram({.opcode = opcode_for(Service::rc, {roce::Operation::acknowledge}),
+                         .syndrome = roce::syndrome::ack,
+                         .dest_qp = rig.end.qp.number(),
+                         .psn = first}));
+  EXPECT_EQ(rig.end.outcome(), Syndrome::none);
+  EXPECT_EQ(rig.end.outcome(), Syndrome::local_protection);
+}
+
+TEST_F(WireLink, APacketKeepsItsClassAndHopLimitWhateverWentBefore) {
+  ip("address add fd00::1 dev lo");
+  for (const auto& [near, far] : {std::pair{"127.0.0.1", "127.0.0.2"}, {"::1", "fd00::1"}}) {
+    Site site(near);
+    RawPeer peer(far, site);
+    for (const u8 value : {32, 64, 32}) {
+      End end(site.domain(), Service::uc);
+      nic::QpAttributes attributes = end.towards(end);
+      attributes.route = {site.address(), peer.route.source, 0, value, u8(value + 1)};
+      attributes.log_mtu = value == 32 ? 8 : 10;
+      end.qp.connect(attributes);
+      for (u32 count = 0; count < 12; ++count) {
+        end.post(WqeOpcode::send, end.buffer.sge(0, 512));
+        const u32 length = std::min(512, 1 << attributes.log_mtu);
+        for (u32 done = 0; done < 512; done += length) ASSERT_EQ(peer.next().packet.length, length);
+        EXPECT_EQ(peer.last_route.traffic_class, value);
+        EXPECT_EQ(peer.last_route.hop_limit, value + 1);
+      }
+    }
+  }
 }
 
 TEST_F(WireLink, AMarkedPacketIsAnsweredWithANotice) {

@@ -44,10 +44,9 @@ class RawPeer {
                            u16 identification = 0) const {
     packet.length = payload.size();
     const roce::TransportHeaders headers(packet);
-    const roce::Trailer trailer({route, roce::udp_port, identification}, headers.bytes(), payload);
-    std::vector<u8> bytes;
-    for (const std::span piece : {headers.bytes(), payload, trailer.bytes()})
-      bytes.insert(bytes.end(), piece.begin(), piece.end());
+    std::vector<u8> bytes(roce::datagram_size(headers.bytes(), packet.length));
+    roce::write_datagram({route, roce::udp_port, identification}, headers.bytes(), payload,
+                         bytes.data());
     return bytes;
   }
 
@@ -56,7 +55,8 @@ class RawPeer {
     iovec piece{bytes.data(), bytes.size()};
     mmsghdr message{{&name.storage, sizeof name.storage, &piece, 1}};
     nic::Ancillary room;
-    nic::set_ancillary(message.msg_hdr, room, route, 0);
+    nic::set_ancillary(message.msg_hdr, room, route.destination,
+                       {route.traffic_class, route.hop_limit});
     ASSERT_EQ(socket_.send({&message, 1}), 1);
   }
   void send(const roce::CmMessage& message) const {

@@ -4,7 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/status.h"
 #include "card/address.h"
@@ -14,6 +16,8 @@ namespace {
 
 /// The kernel gives no more than net.core.rmem_max and wmem_max allow.
 constexpr int wanted_socket_buffer = 4 * MiB;
+/// Setting a manner costs what about this many messages save by it.
+constexpr u32 times_to_set = 8;
 
 template <class T>
 void add_ancillary(msghdr& message, int level, int type, T value) {
@@ -53,27 +57,28 @@ UdpSocket UdpSocket::bind_to(const roce::Gid& address, u16 port) {
   result.fd_ =
       Fd::checked(socket(name.storage.sin6_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
                   "cannot make a UDP socket");
-  const auto set = [&](int level, int option, int value) {
-    return setsockopt(result.fd_.get(), level, option, &value, sizeof value) == 0;
-  };
-  if (roce::is_ipv4(address)) {
-    set(IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
-    set(IPPROTO_IP, IP_RECVTOS, 1);
-    set(IPPROTO_IP, IP_RECVTTL, 1);
+  result.ipv4_ = roce::is_ipv4(address);
+  if (result.ipv4_) {
+    result.set(IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_DO);
+    result.set(IPPROTO_IP, IP_RECVTOS, 1);
+    result.set(IPPROTO_IP, IP_RECVTTL, 1);
   } else {
-    set(IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO);
-    set(IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
-    set(IPPROTO_IPV6, IPV6_RECVHOPLIMIT, 1);
-    set(IPPROTO_UDP, UDP_NO_CHECK6_RX, 1);  // Cards send no UDP checksum.
+    result.set(IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO);
+    result.set(IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
+    result.set(IPPROTO_IPV6, IPV6_RECVHOPLIMIT, 1);
+    result.set(IPPROTO_UDP, UDP_NO_CHECK6_RX, 1);  // Cards send no UDP checksum.
   }
-  set(IPPROTO_UDP, UDP_GRO, 1);
+  result.set(IPPROTO_UDP, UDP_GRO, 1);
+  result.set(SOL_SOCKET, SO_RCVBUF, wanted_socket_buffer);
+  socklen_t size = sizeof result.capacity_;
+  getsockopt(result.fd_.get(), SOL_SOCKET, SO_RCVBUF, &result.capacity_, &size);
   // Nothing is read from a socket that is for sending, so it gets the least room.
-  set(SOL_SOCKET, SO_RCVBUF, port == 0 ? 0 : wanted_socket_buffer);
-  set(SOL_SOCKET, SO_SNDBUF, wanted_socket_buffer);
-  result.can_segment_ = set(IPPROTO_UDP, UDP_SEGMENT, 0);
+  if (port == 0) result.set(SOL_SOCKET, SO_RCVBUF, 0);
+  result.set(SOL_SOCKET, SO_SNDBUF, wanted_socket_buffer);
+  result.can_segment_ = result.set(IPPROTO_UDP, UDP_SEGMENT, 0);
 
   auto* const generic = reinterpret_cast<sockaddr*>(&name.storage);
-  socklen_t size = sizeof name.storage;
+  size = sizeof name.storage;
   if (bind(result.fd_.get(), generic, size) != 0 ||
       getsockname(result.fd_.get(), generic, &size) != 0) {
     if (errno == EADDRINUSE && port != 0) return {};
@@ -81,6 +86,27 @@ UdpSocket UdpSocket::bind_to(const roce::Gid& address, u16 port) {
   }
   result.port_ = name.port();
   return result;
+}
+
+bool UdpSocket::set(int level, int option, int value) const {
+  return setsockopt(fd_.get(), level, option, &value, sizeof value) == 0;
+}
+
+bool UdpSocket::is_set_to(Manner manner) {
+  times_asked_ = std::exchange(asked_, manner) == manner ? times_asked_ + 1 : 1;
+  if (manner != set_ && times_asked_ == times_to_set) {
+    const int level = ipv4_ ? IPPROTO_IP : IPPROTO_IPV6;
+    const bool done = set(level, ipv4_ ? IP_TOS : IPV6_TCLASS, manner.traffic_class) &&
+                      set(level, ipv4_ ? IP_TTL : IPV6_UNICAST_HOPS, manner.hop_limit) &&
+                      set(IPPROTO_UDP, UDP_SEGMENT, manner.segment);
+    set_ = done ? manner : Manner{};
+  }
+  return manner == set_;
+}
+
+int UdpSocket::send_as_set(std::span<const u8> bytes, const SocketAddress& to) const {
+  return std::min(1, count_or_errno(syscall(SYS_sendto, fd_.get(), bytes.data(), bytes.size(), 0,
+                                            &to.storage, sizeof to.storage)));
 }
 
 int UdpSocket::send(std::span<mmsghdr> messages) const {
@@ -97,16 +123,15 @@ int UdpSocket::receive(std::span<mmsghdr> messages) const {
       syscall(SYS_recvmmsg, fd_.get(), messages.data(), messages.size(), 0, nullptr));
 }
 
-void set_ancillary(msghdr& message, Ancillary& room, const roce::Route& route, u16 segment) {
+void set_ancillary(msghdr& message, Ancillary& room, const roce::Gid& destination, Manner manner) {
   room = {};
   message.msg_control = room.bytes.data();
   message.msg_controllen = 0;
-  const bool ipv4 = roce::is_ipv4(route.destination);
+  const bool ipv4 = roce::is_ipv4(destination);
   const int level = ipv4 ? IPPROTO_IP : IPPROTO_IPV6;
-  add_ancillary<int>(message, level, ipv4 ? IP_TOS : IPV6_TCLASS, route.traffic_class);
-  if (route.hop_limit != 0)
-    add_ancillary<int>(message, level, ipv4 ? IP_TTL : IPV6_HOPLIMIT, route.hop_limit);
-  if (segment != 0) add_ancillary(message, IPPROTO_UDP, UDP_SEGMENT, segment);
+  add_ancillary<int>(message, level, ipv4 ? IP_TOS : IPV6_TCLASS, manner.traffic_class);
+  add_ancillary<int>(message, level, ipv4 ? IP_TTL : IPV6_HOPLIMIT, manner.hop_limit);
+  add_ancillary(message, IPPROTO_UDP, UDP_SEGMENT, manner.segment);
 }
 
 u32 read_ancillary(msghdr& message, roce::Route& route) {

@@ -48,9 +48,23 @@ const char* Wire::why_silent(const Path& path) const {
   }
 }
 
+[[gnu::noinline]] Refusal Wire::gather(const Path& path, const roce::Packet& segment, u32 domain,
+                                       std::span<const Sge> list, u32 offset, u8* to, u32 needed) {
+  for (; !list.empty() && offset >= list[0].length; list = list.subspan(1))
+    offset -= list[0].length;
+  const bool is_one_piece =
+      segment.length != 0 && !list.empty() && segment.length <= list[0].length - offset;
+  if (!is_one_piece || path.link == nullptr || !core_.environment.settings.pcap.empty())
+    return core_.keys.gather(domain, list, offset, {to, segment.length}, needed);
+  u8* payload = nullptr;
+  const Sge piece{list[0].address + offset, segment.length, list[0].key};
+  if (const Refusal refusal = core_.keys.reach(domain, piece, needed, payload)) return refusal;
+  return link_->take_payload(payload, segment, path) ? nullptr : KeyTable::unmapped;
+}
+
 u32 Wire::receive(const Take& take) {
   u32 cost = 0;
-  port_.receive(core_.now(), [&](const Arrival& arrival) {
+  const auto sort = [&](const Arrival& arrival) {
     u32 qp = arrival.packet.dest_qp;
     if (qp == roce::cm_qp) qp = core_.cm.addressee(arrival);
     if (core_.links.is_own(qp)) return deliver(arrival, take);
@@ -58,7 +72,8 @@ u32 Wire::receive(const Take& take) {
     if (arrival.packet.dest_qp == roce::cm_qp && core_.links.link_to(qp, true) == nullptr)
       return deliver(arrival, take);  // We answer for those who have gone.
     forward(arrival, qp);
-  });
+  };
+  port_.receive(std::cref(sort));
   return cost;
 }
 

@@ -4,6 +4,7 @@
 // is for another process on over their local link, wrapped in a packet to QP 0.
 #pragma once
 
+#include "nic/key_table.h"
 #include "nic/wire/wire_link.h"
 #include "nic/wire/wire_port.h"
 
@@ -25,7 +26,16 @@ class Wire : Pinned {
   /// Why nothing comes back from there.
   const char* why_silent(const Path& path) const;
 
-  /// Passes what has come for this process to `take`. Returns the cost of forwarding the rest.
+  /// What a peer's socket holds, if its machine is set up like ours.
+  u32 peer_capacity() const { return link_->socket_capacity(); }
+
+  /// As KeyTable::gather, for a segment that is sent next. If it can, it passes over `to` and makes
+  /// the packets straight from the memory, which saves a copy.
+  Refusal gather(const Path& path, const roce::Packet& segment, u32 domain,
+                 std::span<const Sge> list, u32 offset, u8* to, u32 needed);
+
+  /// Passes what the port has fetched for this process to `take`. Returns the cost of forwarding
+  /// the rest.
   u32 receive(const Take& take);
   /// The same, for a packet that came to `forwarding_qp`.
   void unwrap(const Arrival& wrapper, const Take& take);

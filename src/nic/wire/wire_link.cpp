@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "nic/dma.h"
 #include "roce/datagram.h"
 
 namespace softdpa::nic {
@@ -11,60 +12,80 @@ namespace {
 constexpr u32 max_run_packets = 64;
 constexpr u32 max_run_bytes = 65'000;
 
-constexpr size_t payload_room = 2 * batch_cost;
-/// Payloads start on a line of a page-aligned buffer: some CPUs copy ten times slower to just past
-/// the source's offset in its page, which is where malloc would put them.
-constexpr size_t page = 4 * KiB;
-constexpr size_t line = 64;
-/// A shorter payload is copied among the headers, since the kernel charges for each piece.
-constexpr size_t shortest_piece = 128;
-constexpr size_t packet_room = 512;
-constexpr size_t max_framing = roce::max_headers_size + shortest_piece + roce::crc_size;
+constexpr u32 datagram_room = 192 * KiB;
+constexpr u32 max_framing = roce::max_headers_size + 3 + roce::crc_size;
 
 constexpr u8 ecn_mask = 3;
 constexpr u8 ecn_capable = 2;
 
-}  // namespace
-
-WireLink::WireLink(const roce::Gid& address, FindingSink& findings)
-    : findings_(findings), socket_(UdpSocket::bind_to(address, 0)), payloads_(payload_room + page) {
-  framing_.reserve(packet_room * max_framing);
-}
-
-u8* WireLink::reserve(const roce::Packet& packet) {
-  // With room for the acknowledgement that is held, and for one that takes its place.
-  const size_t framing = (roce::packets_for(packet.length, packet.log_mtu) + 2) * max_framing;
-  if (payloads_used_ + prefix_size(packet) + packet.length > payload_room ||
-      framing_.size() + framing > framing_.capacity()) {
-    flush();
-  }
-  return next_payload();
-}
-
-u8* WireLink::next_payload() {
-  const auto start = reinterpret_cast<u64>(payloads_.data());
-  return payloads_.data() + (align_up(start, page) - start) + payloads_used_;
-}
-
-void WireLink::send(const roce::Packet& segment, const Path& path) {
-  const u8* const payload = next_payload() + prefix_size(segment);
-  payloads_used_ += align_up(prefix_size(segment) + segment.length, line);
+roce::Route route_of(const roce::Packet& segment, const Path& path) {
   roce::Route route = path.route;
   // Only a reliable sender slows down when it is told to.
   route.traffic_class &= ~ecn_mask;
   if (segment.service() == roce::Service::rc) route.traffic_class |= ecn_capable;
+  if (route.hop_limit == 0) route.hop_limit = roce::Route{}.hop_limit;
+  return route;
+}
+
+}  // namespace
+
+WireLink::WireLink(const roce::Gid& address, FindingSink& findings)
+    : findings_(findings),
+      socket_(UdpSocket::bind_to(address, 0)),
+      staged_(max_run_bytes),
+      datagrams_(datagram_room) {}
+
+u32 WireLink::segment_limit(u32 log_mtu) {
+  const u32 packet_size = roce::bth_size + (1U << log_mtu) + roce::crc_size;
+  return std::min(max_run_bytes / packet_size, max_run_packets) << log_mtu;
+}
+
+u8* WireLink::reserve(const roce::Packet& /*packet*/) {
+  return staged_.data();
+}
+
+void WireLink::send(const roce::Packet& segment, const Path& path) {
+  ++sent_;
+  if (std::exchange(has_payload_, false)) return;
+  make_room(segment);
   if (holding_ && segment.meaning().operation == roce::Operation::acknowledge &&
       segment.syndrome == roce::syndrome::ack) {
     release_held();
-    held_.emplace(route, segment);
-  } else if (segment.length <= 1U << segment.log_mtu) {
-    add_packet(route, segment, payload);
+    held_.emplace(route_of(segment, path), segment);
   } else {
-    roce::cut_segment(segment, [&](const roce::Packet& packet, u32 offset) {
-      add_packet(route, packet, payload + offset);
-    });
+    add_segment(route_of(segment, path), segment, &staged_[prefix_size(segment)]);
   }
-  ++sent_;
+}
+
+bool WireLink::take_payload(const u8* payload, const roce::Packet& segment, const Path& path) {
+  make_room(segment);
+  const u32 used = used_;
+  const auto add = [&] { add_segment(route_of(segment, path), segment, payload); };
+  has_payload_ = dma::attempt(std::cref(add));
+  if (has_payload_) return true;
+  // The packets before the fault stay behind too: to their QP, none of the segment was sent.
+  used_ = used;
+  std::erase_if(runs_, [&](const Run& run) { return run.start >= used; });
+  if (!runs_.empty()) {
+    Run& last = runs_.back();
+    last.bytes = used - last.start;
+    last.packets = (last.bytes + last.size - 1) / last.size;
+  }
+  return false;
+}
+
+void WireLink::make_room(const roce::Packet& segment) {
+  // Also for the acknowledgement that is held.
+  const u32 packets = roce::packets_for(segment.length, segment.log_mtu) + 1;
+  if (used_ + segment.length + packets * max_framing > datagram_room) flush();
+}
+
+void WireLink::add_segment(const roce::Route& route, const roce::Packet& segment,
+                           const u8* payload) {
+  if (segment.length <= 1U << segment.log_mtu) return add_packet(route, segment, payload);
+  roce::cut_segment(segment, [&](const roce::Packet& packet, u32 offset) {
+    add_packet(route, packet, payload + offset);
+  });
 }
 
 bool WireLink::hold_acknowledgements(bool hold) {
@@ -78,16 +99,14 @@ void WireLink::release_held() {
     add_packet(held->first, held->second, nullptr);
 }
 
-void WireLink::add_packet(const roce::Route& route, const roce::Packet& packet, const u8* payload) {
+[[gnu::noinline]] void WireLink::add_packet(const roce::Route& route, const roce::Packet& packet,
+                                            const u8* payload) {
   const roce::TransportHeaders headers(packet);
-  const u32 size = headers.bytes().size() + packet.length + padding_of(packet) + roce::crc_size;
+  const u32 size = roce::datagram_size(headers.bytes(), packet.length);
   Run& run = run_for(route, size);
-  const roce::Trailer trailer({route, socket_.port(), u16(run.packets)}, headers.bytes(),
-                              {payload, packet.length});
-  add_framing(run, headers.bytes());
-  packet.length < shortest_piece ? add_framing(run, {payload, packet.length})
-                                 : add_piece(run, payload, packet.length);
-  add_framing(run, trailer.bytes());
+  roce::write_datagram({route, socket_.port(), u16(run.packets)}, headers.bytes(),
+                       {payload, packet.length}, &datagrams_[used_]);
+  used_ += size;
   ++run.packets;
   run.bytes += size;
 }
@@ -103,48 +122,40 @@ WireLink::Run& WireLink::run_for(const roce::Route& route, u32 size) {
       return last;
     }
   }
-  return runs_.emplace_back(Run{route, pieces_.size(), size});
+  return runs_.emplace_back(Run{route, used_, size});
 }
 
-void WireLink::add_piece(const Run& run, const u8* bytes, size_t size) {
-  if (size == 0) return;
-  if (pieces_.size() > run.first_piece &&
-      static_cast<u8*>(pieces_.back().iov_base) + pieces_.back().iov_len == bytes) {
-    pieces_.back().iov_len += size;
-  } else {
-    pieces_.push_back({const_cast<u8*>(bytes), size});
-  }
-}
-
-[[gnu::noinline]] void WireLink::add_framing(const Run& run, std::span<const u8> bytes) {
-  framing_.insert(framing_.end(), bytes.begin(), bytes.end());
-  add_piece(run, framing_.data() + framing_.size() - bytes.size(), bytes.size());
-}
-
-void WireLink::flush() {
+[[gnu::flatten]] void WireLink::flush() {
   if (!holding_ || !runs_.empty()) release_held();
+  if (runs_.size() == 1 && socket_.is_set_to(runs_[0].manner())) {
+    const int sent = socket_.send_as_set(std::span(datagrams_).first(used_),
+                                         {runs_[0].route.destination, roce::udp_port});
+    if (sent < 0) note_refusal(runs_[0], -sent);
+  } else {
+    send_runs();
+  }
+  runs_.clear();
+  used_ = 0;
+}
+
+[[gnu::noinline]] void WireLink::send_runs() {
   messages_.assign(runs_.size(), {});
   for (size_t index = 0; index < runs_.size(); ++index) {
     Run& run = runs_[index];
-    const size_t end = index + 1 < runs_.size() ? runs_[index + 1].first_piece : pieces_.size();
+    run.piece = {&datagrams_[run.start], run.bytes};
     run.name = {run.route.destination, roce::udp_port};
     msghdr& message = messages_[index].msg_hdr;
-    message = {&run.name.storage, sizeof run.name.storage, &pieces_[run.first_piece],
-               end - run.first_piece};
-    set_ancillary(message, run.ancillary, run.route, run.packets > 1 ? run.size : 0);
+    message = {&run.name.storage, sizeof run.name.storage, &run.piece, 1};
+    set_ancillary(message, run.ancillary, run.route.destination, run.manner());
   }
   for (size_t done = 0; done < runs_.size();) {
     const int sent = socket_.send(std::span(messages_).subspan(done));
     if (sent < 0) note_refusal(runs_[done], -sent);
     done += std::max(sent, 1);
   }
-  runs_.clear();
-  pieces_.clear();
-  framing_.clear();
-  payloads_used_ = 0;
 }
 
-void WireLink::note_refusal(const Run& run, int error) {
+[[gnu::noinline]] void WireLink::note_refusal(const Run& run, int error) {
   findings_.count("RoCE packets that the system would not send", run.packets);
   if (error == EIO) socket_.stop_segmenting();  // The interface cannot do the checksums.
   if (error == EIO || error == EAGAIN || error == ENOBUFS) return;

@@ -62,19 +62,24 @@ void WirePort::prepare(size_t index) {
                               &slot.ancillary,    sizeof slot.ancillary};
 }
 
-void WirePort::receive(Nanoseconds now, const std::function<void(const Arrival&)>& take) {
-  if (!socket_ && now >= next_attempt_) {
-    next_attempt_ = now + attempt_interval;
-    try {
-      try_to_take();
-    } catch (const Error& error) {  // The address has gone, and may come back.
-      environment_.log.write(LogLevel::debug, "{}", error.what());
-    }
+[[gnu::noinline]] void WirePort::try_again(Nanoseconds now) {
+  next_attempt_ = now + attempt_interval;
+  try {
+    try_to_take();
+  } catch (const Error& error) {  // The address has gone, and may come back.
+    environment_.log.write(LogLevel::debug, "{}", error.what());
   }
+}
+
+bool WirePort::fetch(Nanoseconds now) {
+  if (!socket_ && now >= next_attempt_) try_again(now);
   // After a lull there is seldom a second message, and looking for it would delay the first.
-  const int count = socket_ ? socket_.receive(std::span(messages_).first(is_busy_ ? batch : 1)) : 0;
-  is_busy_ = count > 0;
-  for (int index = 0; index < count; ++index) {
+  fetched_ = socket_ ? socket_.receive(std::span(messages_).first(fetched_ > 0 ? batch : 1)) : 0;
+  return fetched_ > 0;
+}
+
+void WirePort::receive(const std::function<void(const Arrival&)>& take) {
+  for (int index = 0; index < fetched_; ++index) {
     unpack(messages_[index], slots_[index], take);
     prepare(index);
   }

@@ -19,12 +19,15 @@ class WirePort : Pinned {
   WirePort(const roce::Gid& address, const Environment& environment, card::Home& home,
            const Epoll& sleeper);
 
-  /// When a process that does not have the port should next call receive().
+  /// When a process that does not have the port should next call fetch().
   Nanoseconds next_attempt() const { return socket_ ? Nanoseconds::max() : next_attempt_; }
   bool is_ours() const { return bool(socket_); }
 
-  /// Passes a batch of well-formed packets with the right CRC to `take`, and counts the rest.
-  void receive(Nanoseconds now, const std::function<void(const Arrival&)>& take);
+  /// Reads a batch of messages, and returns whether there were any. It is apart from what follows
+  /// so that it can be inlined: after a system call, the CPU mispredicts every return.
+  bool fetch(Nanoseconds now);
+  /// Passes their well-formed packets with the right CRC to `take`, and counts the rest.
+  void receive(const std::function<void(const Arrival&)>& take);
   /// Whether a packet is to wake the NIC's thread.
   void want_wakeups(bool wanted);
   void disown() { socket_ = {}, next_attempt_ = Nanoseconds::max(); }
@@ -39,6 +42,7 @@ class WirePort : Pinned {
 
   /// False if we have the right to the port, and yet another has it.
   bool try_to_take();
+  void try_again(Nanoseconds now);
   void prepare(size_t index);
   void unpack(mmsghdr& message, const Slot& slot, const std::function<void(const Arrival&)>& take);
 
@@ -50,7 +54,7 @@ class WirePort : Pinned {
   UdpSocket socket_;
   Nanoseconds next_attempt_{};
   bool wants_wakeups_ = true;
-  bool is_busy_ = false;
+  int fetched_ = 0;
   std::unique_ptr<u8[]> buffer_;
   std::array<Slot, batch> slots_{};
   std::array<mmsghdr, batch> messages_{};
