@@ -10,6 +10,8 @@ namespace {
 
 /// A poller that has waited this long may be keeping its peer from the CPU.
 constexpr u32 polls_before_yielding = 4096;
+/// On a network each is a system call, and counts as this many.
+constexpr u32 network_poll_weight = 32;
 
 std::vector<Cqe> make_completion_ring(u32 size) {
   if (size == 0 || size > max_completions) {
@@ -40,7 +42,7 @@ HostCq::HostCq(Nic& nic, const CqConfig& config)
     const std::lock_guard lock(mutex_);
     const bool busy = completion_at(ring_, consumer_) != nullptr || nic_.poll();
     const u32 count = take(into);
-    empty_polls_ = busy ? 0 : empty_polls_ + 1;
+    empty_polls_ = busy ? 0 : empty_polls_ + (nic_.card().network() ? network_poll_weight : 1);
     if (count != 0 || empty_polls_ < polls_before_yielding || empty_polls_ % 256 != 0) return count;
   }
   sched_yield();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace softdpa::roce {
 namespace {
@@ -57,10 +58,18 @@ void Adaptation::answered(const Marks& before, const Marks& after, Nanoseconds n
   silent_since_ = now;
   if (timed_since_ != never && after.unacked > timed_)
     measure(now - std::exchange(timed_since_, never));
+  if (before_expiry_ && after.unacked > before.next) {
+    window_ = before_expiry_->window;
+    threshold_ = before_expiry_->threshold;
+    before_expiry_.reset();
+    calm_from_ = 0;
+    return;
+  }
   after.next < before.next ? congested(after) : grow(after.unacked - before.unacked);
 }
 
 void Adaptation::congested(const Marks& marks) {
+  before_expiry_.reset();
   if (marks.unacked < calm_from_) return;
   calm_from_ = marks.highest;
   threshold_ = window_ = std::max(window_ / 2, min_window);
@@ -68,7 +77,11 @@ void Adaptation::congested(const Marks& marks) {
 }
 
 bool Adaptation::expired(const Marks& marks, Nanoseconds now) {
+  const std::optional<Sizes> sizes =
+      marks.unacked < calm_from_ ? before_expiry_ : Sizes{window_, threshold_};
   congested(marks);
+  before_expiry_ = sizes;
+  window_ = min_window;
   backoff_ = std::min(backoff_ + 1, max_backoff);
   if (now - silent_since_ < patience_) return false;
   silent_since_ = now;

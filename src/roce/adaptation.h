@@ -3,7 +3,12 @@
 // The window grows as TCP's does, and is halved, once in a round trip, by a loss or a congestion
 // notice. The timer follows the round-trip time (RFC 6298), and so is far shorter than most QPs'
 // timeouts. Those only say when a silence counts against the QP's retries.
+//
+// An expiry may only mean that the peer's process lost its CPU. So the window starts again from its
+// least, and gets its size back if the peer acknowledges more than was repeated.
 #pragma once
+
+#include <optional>
 
 #include "roce/requester.h"
 
@@ -27,6 +32,11 @@ class Adaptation {
   bool expired(const Marks& marks, Nanoseconds now);
 
  private:
+  struct Sizes {
+    u32 window;
+    u32 threshold;
+  };
+
   void measure(Nanoseconds round_trip);
   void grow(u64 packets);
 
@@ -36,6 +46,7 @@ class Adaptation {
   u32 threshold_;
   u64 credit_ = 0;
   u64 calm_from_ = 0;  ///< Until this is acknowledged, bad news is of the window before.
+  std::optional<Sizes> before_expiry_;
 
   Nanoseconds patience_{};
   Nanoseconds smoothed_{};
