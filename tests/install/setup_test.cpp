@@ -109,6 +109,7 @@ TEST(Completion, OffersCommandsOptionsAndSettings) {
   EXPECT_THAT(completions({"run", "--strict", "--pc"}),
               UnorderedElementsAre("--pcap", "--pcap-in"));
   EXPECT_THAT(completions({"run", "--set", "link_lo"}), UnorderedElementsAre("link_loss="));
+  EXPECT_THAT(completions({"sign", "--cer"}), UnorderedElementsAre("--cert", "--cert_chain"));
   EXPECT_THAT(completions({"port", "--sp"}), UnorderedElementsAre("--speed"));
   EXPECT_THAT(completions({"pcc", "sim", "--inca"}), UnorderedElementsAre("--incast"));
   EXPECT_THAT(completions({"run", "--", "bas"}), testing::Contains("bash"));

@@ -29,6 +29,15 @@ Json functions_json(const card::Card& card, const card::Partitions& partitions) 
   return list;
 }
 
+std::string stored_subject(const StoredSettings& stored, const std::string& fingerprint,
+                           std::string_view pem) {
+  try {
+    return signing::read_certificates(pem, fingerprint)[0].subject;
+  } catch (const Error&) {
+    stored.refuse(fmt::format("has a damaged certificate at trust.{}", printable(fingerprint)));
+  }
+}
+
 Json card_json(Site& site) {
   const card::Card card(site.settings, site.home);
   const StoredSettings stored(site.home);
@@ -54,8 +63,7 @@ Json card_json(Site& site) {
   }
   for (const auto& [fingerprint, pem] : stored.trusted()) {
     all["trusted"].push_back(
-        {{"fingerprint", fingerprint},
-         {"subject", signing::read_certificates(pem, fingerprint)[0].subject}});
+        {{"fingerprint", fingerprint}, {"subject", stored_subject(stored, fingerprint, pem)}});
   }
   return all;
 }
@@ -120,6 +128,8 @@ void set_one(StoredSettings& stored, const std::string& key, const std::string& 
   }
   if (const card::FirmwareSetting* const setting = card::find_firmware_setting(key)) {
     const u64 number = value.empty() ? setting->initial : setting->parse(value);
+    if (!setting->has_effect && number != setting->initial)
+      fmt::print(stderr, "softdpa: {} has no effect in softdpa\n", setting->name);
     stored.set_current(setting->name, number);
     return stored.set_next(setting->name, number);
   }

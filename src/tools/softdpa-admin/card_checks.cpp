@@ -48,8 +48,10 @@ Diagnosis check_home() {
 
 /// The user's settings, if they are sound.
 Settings card_settings() {
-  return check_settings().verdict == Diagnosis::Verdict::problem ? home_setting()
-                                                                 : Site::read_settings();
+  if (check_settings().verdict == Diagnosis::Verdict::problem) return home_setting();
+  Settings settings;
+  settings.read_environment(environ);  // That check tells of any variable that is ignored.
+  return settings;
 }
 
 Diagnosis check_card() {

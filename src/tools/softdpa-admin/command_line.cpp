@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <climits>
 
+#include "base/text.h"
 #include "base/version.h"
 #include "commands.h"
 
@@ -43,6 +45,19 @@ class Parser {
   Request request;
 };
 
+/// CLI11 would read 010 as 8, and an empty word as no number at all.
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const std::string& names, Number& target,
+                        const std::string& help) {
+  const auto read = [&target, names](const std::string& word) {
+    const std::optional<u64> number = parse_size(word);
+    if (!number || *number > UINT_MAX)
+      throw CLI::ValidationError(names, fmt::format("'{}' is not a number", printable(word)));
+    target = static_cast<unsigned>(*number);
+  };
+  return command.add_option_function<std::string>(names, read, help)->type_name("N");
+}
+
 void describe_card_commands(Parser& parser) {
   Request& request = parser.request;
   CLI::App& card = parser.with_json(
@@ -79,8 +94,10 @@ void describe_file_commands(Parser& parser) {
       .add_option("-c,--cert,--cert_chain", request.certificates,
                   "Its certificate, with any up to the one that the card trusts")
       ->required();
-  signer.add_option("-o,--output,--output_file", request.output,
-                    "Where the signed file goes; by default it replaces FILE");
+  signer
+      .add_option("-o,--output,--output_file", request.output,
+                  "Where the signed file goes; by default it replaces FILE")
+      ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; });
   signer.add_option("--app-name", request.name, "Only this app");
 
   CLI::App& inspector = parser.with_json(parser.add(
@@ -107,7 +124,7 @@ void describe_group_commands(Parser& parser) {
   for (CLI::App* const command :
        {&add_eu_command(parser, group, "destroy", "Remove a group", destroy_group),
         &add_eu_command(parser, group, "query", "Show one group, or all", query_groups)}) {
-    command->add_option("-g,--id_group", request.id, "The group's ID")
+    add_number(*command, "-g,--id_group", request.id, "The group's ID")
         ->excludes(command->add_option("-n,--name_group", request.name, "Or its name"));
   }
   add_eu_command(parser, group, "apply", "Replace all groups by those of a file", apply_groups)
@@ -128,14 +145,14 @@ void describe_partition_commands(Parser& parser) {
                   "Its functions, by the vHCA IDs that `softdpa card` shows")
       ->required();
   create.add_option("-r,--range_eus", request.eus, "Its EUs, such as 10-20")->required();
-  create.add_option("-m,--max_num_eu_group", request.group_limit,
-                    "How many groups it can have; 0 by default");
-  add_eu_command(parser, partition, "destroy", "Remove a partition, with its groups",
-                 destroy_partition)
-      .add_option("-p,--id_partition", request.id, "The partition's ID")
-      ->required();
-  add_eu_command(parser, partition, "query", "Show one partition, or all", query_partitions)
-      .add_option("-p,--id_partition", request.id, "The partition's ID");
+  add_number(create, "-m,--max_num_eu_group", request.group_limit,
+             "How many groups it can have; 0 by default");
+  CLI::App& destroy = add_eu_command(parser, partition, "destroy",
+                                     "Remove a partition, with its groups", destroy_partition);
+  add_number(destroy, "-p,--id_partition", request.id, "The partition's ID")->required();
+  CLI::App& query =
+      add_eu_command(parser, partition, "query", "Show one partition, or all", query_partitions);
+  add_number(query, "-p,--id_partition", request.id, "The partition's ID");
 }
 
 void print_version(const Request&) {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "apps.h"
 #include "base/file.h"
 #include "base/status.h"
@@ -11,13 +13,20 @@
 namespace softdpa::admin {
 namespace {
 
+/// A function at which device code is entered.
+struct Entrance {
+  isa::Function function;
+  std::string kind;  ///< "rpc", "kernel", or "handler" for one of PCC's, which has only a name.
+  /// The most over all targets. Nothing if the image is not intact.
+  std::optional<isa::StackDepths::Depth> stack;
+};
+
 struct Inspection {
   const isa::Image& image;
   std::vector<std::string> targets;
   std::string state;  ///< "unsigned", "signed", "altered" or "damaged".
   std::string signer;
-  /// For each function, the most over all targets. Empty if the image is not intact.
-  std::vector<isa::StackDepths::Depth> stacks;
+  std::vector<Entrance> entrances;
 };
 
 void check_signature(const isa::EmbeddedImage& app, Inspection& found) {
@@ -31,37 +40,51 @@ void check_signature(const isa::EmbeddedImage& app, Inspection& found) {
   }
 }
 
-std::vector<isa::StackDepths::Depth> stack_needs(const isa::Image& image) {
-  std::vector<isa::StackDepths::Depth> needs(image.functions.size());
-  for (const std::string& bytes : image.elfs) {
-    const isa::DeviceElf elf(bytes);
-    isa::StackDepths depths(elf);
-    for (size_t i = 0; i < needs.size(); ++i) {
-      const auto& depth = depths.from(find_entry_points(elf, image.functions[i]).function);
-      if (depth.bytes >= needs[i].bytes) needs[i] = depth;
-    }
+bool is_pcc_handler(const isa::Symbol& symbol) {
+  return symbol.global && symbol.kind == isa::SymbolKind::function &&
+         (symbol.name.starts_with("doca_pcc_dev_user_") ||
+          symbol.name.starts_with("doca_pcc_dev_np_user_"));
+}
+
+/// Adds the handlers that one target's program has, and what each entrance needs in it.
+void measure(const isa::DeviceElf& elf, std::vector<Entrance>& entrances) {
+  isa::StackDepths depths(elf);
+  const auto deepen = [&](Entrance& entrance, u64 address) {
+    const isa::StackDepths::Depth& depth = depths.from(address);
+    if (!entrance.stack || depth.bytes > entrance.stack->bytes) entrance.stack = depth;
+  };
+  for (Entrance& entrance : entrances) {
+    if (entrance.kind != "handler")
+      deepen(entrance, find_entry_points(elf, entrance.function).function);
   }
-  return needs;
+  for (const isa::Symbol& symbol : elf.symbols()) {
+    if (!is_pcc_handler(symbol)) continue;
+    const std::string name(symbol.name);
+    auto known = std::ranges::find_if(
+        entrances, [&](const Entrance& entrance) { return entrance.function.name == name; });
+    if (known == entrances.end())
+      known = entrances.insert(known, {{.name = name, .signature = name}, "handler"});
+    deepen(*known, symbol.address);
+  }
 }
 
 Inspection inspection_of(const isa::EmbeddedImage& app) {
   Inspection found{app.image};
   for (const isa::Target& target : app.image.targets) found.targets.push_back(target.name);
   check_signature(app, found);
-  if (app.is_intact) found.stacks = stack_needs(app.image);
+  for (const isa::Function& function : app.image.functions)
+    found.entrances.push_back(
+        {function, function.kind == isa::FunctionKind::rpc ? "rpc" : "kernel"});
+  if (!app.is_intact) return found;
+  for (const std::string& bytes : app.image.elfs) measure(isa::DeviceElf(bytes), found.entrances);
   return found;
-}
-
-const char* kind_of(const isa::Function& function) {
-  return function.kind == isa::FunctionKind::rpc ? "rpc" : "kernel";
 }
 
 Json app_json(const Inspection& app) {
   Json functions = Json::array();
-  for (const isa::Function& function : app.image.functions) {
-    const auto* const stack = app.stacks.empty() ? nullptr : &app.stacks[functions.size()];
+  for (const auto& [function, kind, stack] : app.entrances) {
     functions.push_back({{"name", function.name},
-                         {"kind", kind_of(function)},
+                         {"kind", kind},
                          {"signature", function.signature},
                          {"argument_bytes", function.argument_bytes},
                          {"stack_bytes", stack ? Json(stack->bytes) : Json()},
@@ -83,16 +106,21 @@ void print_app(const Inspection& app) {
   };
   const isa::Image& image = app.image;
   fmt::print("{}\n", printable(image.app_name));
-  line("declare", fmt::format("extern struct doca_dpa_app *{};", image.app_name));
+  if (std::ranges::count(app.entrances, "handler", &Entrance::kind) != 0) {
+    line("declare", fmt::format("extern struct doca_pcc_app *{};", image.app_name));
+  } else {
+    line("declare", fmt::format("extern struct doca_dpa_app *{};", image.app_name));
+    line("", fmt::format("or, for Flex IO, extern struct flexio_app *{};", image.app_name));
+  }
   line("built by",
        fmt::format("softdpa {} for DOCA {}", image.producer_version, image.doca_version));
   line("targets", fmt::format("{}", fmt::join(app.targets, ", ")));
   if (image.features) line("features", fmt::format("{}", fmt::join(*image.features, ", ")));
   line("state", app.state == "signed" ? "signed by " + app.signer : app.state);
-  for (size_t i = 0; i < image.functions.size(); ++i) {
-    line(kind_of(image.functions[i]), image.functions[i].signature);
-    if (app.stacks.empty()) continue;
-    const auto& [bytes, chain] = app.stacks[i];
+  for (const auto& [function, kind, stack] : app.entrances) {
+    line(kind, function.signature);
+    if (!stack) continue;
+    const auto& [bytes, chain] = *stack;
     line("", fmt::format("stack: at least {} of {} bytes ({}){}", bytes, isa::stack_bytes, chain,
                          bytes > isa::stack_bytes ? ", which overflows" : ""));
   }

@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "base/status.h"
 #include "commands.h"
 
 int main(int argc, char** argv) {
@@ -10,6 +11,7 @@ int main(int argc, char** argv) {
   try {
     const Request request = (manages_eus ? parse_dpaeumgmt : parse_softdpa)(argc, argv);
     if (request.command != nullptr) request.command(request);
+    if (std::fflush(stdout) != 0) softdpa::fail_errno("cannot write the output");
     return request.status;
   } catch (const std::exception& error) {
     std::fflush(stdout);

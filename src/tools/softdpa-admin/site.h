@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "card/partitions.h"
@@ -11,7 +12,8 @@ namespace softdpa::admin {
 struct Site {
   static Settings read_settings() {
     Settings read;
-    read.read_environment(environ);
+    for (const std::string& complaint : read.read_environment(environ))
+      fmt::print(stderr, "softdpa: {}\n", complaint);
     return read;
   }
 

@@ -11,7 +11,7 @@ _softdpa_words() {
   done
   help=$("$1" "${commands[@]}" --help 2>/dev/null)
   if [[ $2 == -* ]]; then
-    grep -E '^ +-' <<<"$help" | cut -c1-30 | grep -oE -- '--[a-z][a-z-]*'
+    grep -oE '^ {1,8}(-[^ ]+ ?)+' <<<"$help" | grep -oE -- '--[a-z][a-z0-9_-]*'
   else
     sed -nE '/^(Subcommands|Commands):/,/^$/s/^  ([a-z][a-z-]*) .*/\1/p' <<<"$help"
   fi

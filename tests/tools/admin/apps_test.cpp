@@ -93,6 +93,31 @@ TEST_F(Apps, KeysAndCertificatesReadInAnyForm) {
   expect_refusal("softdpa card distrust 00", "exactly one fingerprint");
 }
 
+TEST_F(Apps, SigningInPlaceChangesOnlyTheContents) {
+  make_keys();
+  must(R"sh(
+    cp "$PROGRAM" program
+    ln -s program link
+    if [ "$(id -u)" = 0 ]; then chown 1:1 program || true; fi
+    chmod 4750 program)sh");
+  const std::string sign = "softdpa sign -p root.key -c root.pem ";
+  expect_refusal(sign + "program -o ''", "the path is empty");
+  expect_refusal("cat program | " + sign + "/dev/stdin", "the output /dev/stdin is not a file");
+  must(sign + "program -o copy; cmp program \"$PROGRAM\"");
+  EXPECT_EQ(must("stat -c %a copy"), "750\n");
+
+  const std::string before = must("stat -c '%F %u %g %a' program link");
+  must(sign + "link");
+  EXPECT_EQ(must("stat -c '%F %u %g %a' program link"), before);
+  EXPECT_THAT(must("softdpa inspect program"), HasSubstr("signed by CN=root"));
+}
+
+TEST_F(Apps, InspectListsTheHandlersOfAPccApp) {
+  EXPECT_THAT(must("softdpa inspect \"$PREFIX/share/softdpa/algorithms/rtt.a\""),
+              ContainsRegex("declare +extern struct doca_pcc_app \\*rtt;.*"
+                            "handler +doca_pcc_dev_user_algo\n +stack: at least [1-9]"));
+}
+
 TEST_F(Apps, InspectExplainsAName) {
   EXPECT_THAT(
       must("softdpa inspect \"$ARCHIVE\""),

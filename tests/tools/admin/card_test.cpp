@@ -119,6 +119,14 @@ TEST_F(Cards, DocaCapsListsLoggersAndRepresentors) {
   EXPECT_FALSE(listed.contains("devices"));
 }
 
+TEST_F(Cards, NothingIsLostInSilence) {
+  expect_refusal("dpaeumgmt eu_group query --json >/dev/full", "cannot write the output");
+  EXPECT_THAT(type("SOFTDPA_MODLE=bf2 softdpa card").err, HasSubstr("did you mean 'model'"));
+  EXPECT_THAT(type("softdpa card set ROCE_CC_TX_EVENT_ACK=1").err, HasSubstr("has no effect"));
+  write_file(settings_file(), "softdpa-card-settings 2\ntrust.ab \"junk\"\n");
+  expect_refusal("softdpa card", "card-settings has a damaged certificate at trust.ab; mend it");
+}
+
 TEST_F(Cards, EveryCommandHasHelp) {
   for (const std::string line :
        {"softdpa card", "softdpa card set", "softdpa sign", "softdpa inspect", "softdpa doctor",

@@ -87,6 +87,14 @@ TEST_F(Eus, AnEuOutsideThePartitionIsRefused) {
   EXPECT_THAT(must("SOFTDPA_SIDE=dpu dpaeumgmt eu_group query"), HasSubstr("in total: 0"));
 }
 
+TEST_F(Eus, NumbersAreDecimalAndNeverEmpty) {
+  EXPECT_THAT(must("dpaeumgmt partition create -v 0 -r 10-12 -m 010"), HasSubstr("groups: 10\n"));
+  expect_refusal("dpaeumgmt partition destroy -p ''", "'' is not a number");
+  expect_refusal("dpaeumgmt partition destroy -p 4294967297", "is not a number");
+  expect_refusal("dpaeumgmt eu_group query -g ''", "'' is not a number");
+  EXPECT_THAT(must("dpaeumgmt partition query"), HasSubstr("in total: 1"));
+}
+
 TEST_F(Eus, NothingChangesUnderALiveDpaProcess) {
   const auto stopped = start("\"$PROGRAM\" 0 stopped");
   must("dpaeumgmt eu_group create -r 1");
