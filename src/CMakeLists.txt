@@ -1,5 +1,6 @@
 # The layers, lowest first. Each may use only those before it (docs/architecture.md).
-foreach(layer base isa trace coverage roce card engine nic ether dpa profile pcc doca check runtime)
+foreach(layer base isa trace coverage roce card engine nic ether dpa profile pcc doca check gdb
+              debug runtime)
   softdpa_add_folder_if_present(${layer})
 endforeach()
 

@@ -125,6 +125,10 @@ int flexio_err_handler_fd(struct flexio_process* process);
 /* Writes why the process ended to stdout and to OUTFILE.PID.crash; NULL stands for "flexio_dev". A
  * relative name that cannot be written is tried in the temporary folder. Fails if it lives. */
 flexio_status flexio_crash_data(struct flexio_process* process, const char* outfile);
+/* Writes OUTFILE.PID.core likewise, for gdb-multiarch. Fails unless it had a fatal error. */
+flexio_status flexio_coredump_create(struct flexio_process* process, const char* outfile);
+/* What dpa-gdbserver must be given to debug the process. 0 on failure. */
+uint64_t flexio_process_udbg_token_get(struct flexio_process* process);
 
 /* Device memory. Allocations are aligned to 64 bytes. One that fails, or has no bytes, gives 0. */
 

@@ -1,9 +1,8 @@
 #include "check/inquiry.h"
 
-#include <poll.h>
 #include <sys/socket.h>
 
-#include <cerrno>
+#include <thread>
 
 #include "base/status.h"
 #include "base/text.h"
@@ -14,16 +13,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr size_t inquiry_packet_size = 16 * KiB;
 constexpr Nanoseconds patience_with_asker = 5s;
 
 std::string desk_path(card::Home& home, u64 slot) {
   return home.socket_path(fmt::format("{}-{}", inquiry_resource, slot));
-}
-
-bool await_socket(const Fd& socket, short events, Nanoseconds time) {
-  pollfd wanted{socket.get(), events, 0};
-  return poll(&wanted, 1, std::chrono::ceil<std::chrono::milliseconds>(time).count()) > 0;
 }
 
 /// The slot of each desk, and the process that has it.
@@ -54,12 +47,12 @@ std::string inquire(card::Home& home, pid_t process, std::string_view question,
   const Fd socket = connect_to_desk(home, process);
   send(socket.get(), question.data(), question.size(), MSG_NOSIGNAL);
   std::string answer;
-  std::string packet(inquiry_packet_size, '\0');
   for (const Nanoseconds end = HostClock().now() + patience; !answer.ends_with('\n');) {
-    if (await_socket(socket, POLLIN, 20ms)) {
-      const ssize_t size = recv(socket.get(), packet.data(), packet.size(), 0);
-      if (size <= 0) fail(Status::not_found, "process {} ended before it had answered", process);
-      answer.append(packet, 0, size);
+    if (await_input({&socket}, 20ms) != nullptr) {
+      const std::string packet = receive_packet(socket);
+      if (packet.empty())
+        fail(Status::not_found, "process {} ended before it had answered", process);
+      answer += packet;
     } else if (HostClock().now() > end) {
       fail(Status::timed_out, "process {} does not answer; is it stopped, or in a debugger?",
            process);
@@ -79,18 +72,17 @@ InquiryDesk::InquiryDesk(card::Home& home, Answer answer, Errands errands)
 }
 
 void InquiryDesk::serve(Nanoseconds time) {
-  if (!await_socket(listener_, POLLIN, time)) return;
+  if (await_input({&listener_}, time) == nullptr) return;
   const Fd socket = accept_from(listener_);
   if (!socket) {  // The program may be out of descriptors, or have closed ours.
-    await_socket(Fd(), 0, time);
+    std::this_thread::sleep_for(time);
     return;
   }
-  if (!await_socket(socket, POLLIN, patience_with_asker)) return;
-  std::string packet(inquiry_packet_size, '\0');
-  const ssize_t size = recv(socket.get(), packet.data(), packet.size(), 0);
-  if (size <= 0) return;
+  if (await_input({&socket}, patience_with_asker) == nullptr) return;
+  const std::string packet = receive_packet(socket);
+  if (packet.empty()) return;
   const auto question = static_cast<Question>(packet[0]);
-  send_packets(socket, question == Question::errand ? errands_(packet.substr(1, size - 1))
+  send_packets(socket, question == Question::errand ? errands_(packet.substr(1))
                                                     : to_json_line(answer_(question)));
 }
 

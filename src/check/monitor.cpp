@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "base/thread.h"
 #include "base/watch.h"
+#include "card/debugging.h"
 
 namespace softdpa::check {
 namespace {
@@ -111,6 +112,7 @@ void Monitor::run() {
 }
 
 void Monitor::look(std::optional<Nanoseconds> elapsed) {
+  if (card::is_announced(home_, card::Debugging::stopped)) return;
   std::unique_lock turn(turn_mutex_);
   const Picture seen = survey(Occasion::routine, elapsed);
   turn.unlock();

@@ -77,6 +77,7 @@ void Reporter::raise(const Finding& finding) {
   if (!report_file_.empty()) record(to_json_line(seen.report));
   if (sarif_) try_to([&, &log = *sarif_] { seen.sarif_index = log.add(seen.report); });
   print(to_text(seen.report, wants_colour(stream_)));
+  if (const auto listener = listener_.load()) listener(seen.report);
 }
 
 void Reporter::count(std::string_view what, u64 amount) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -28,6 +29,9 @@ class Reporter final : public FindingSink {
 
   void raise(const Finding& finding) override;
   void count(std::string_view what, u64 amount) override;
+
+  /// `listener` hears of each finding that is shown, under our lock and whatever its raiser holds.
+  void on_report(void (*listener)(const Report& report)) { listener_ = listener; }
 
   /// Gives the counts of the repeats since the last call and, outside a run, the summary's figures.
   /// For the end of the process.
@@ -70,6 +74,7 @@ class Reporter final : public FindingSink {
   Tally* tally_;
   int stream_;
   Suppressions suppressions_;
+  std::atomic<void (*)(const Report&)> listener_ = nullptr;
   std::mutex mutex_;
   std::map<std::string, Seen> seen_;
   std::map<const void*, SourceFrame> callers_;

@@ -5,6 +5,7 @@
 #include "dpa/watchdog.h"
 #include "profile/profiler.h"
 #include "runtime/card.h"
+#include "runtime/debugger.h"
 #include "runtime/environment.h"
 #include "runtime/nic.h"
 #include "runtime/watching.h"
@@ -14,6 +15,7 @@ namespace {
 
 struct WatchedMachine : dpa::Machine {
   using Machine::Machine;
+  debug::Hub hub{*this, debug_surroundings()};
   dpa::Watchdog watchdog{*this};
 };
 
@@ -32,11 +34,15 @@ dpa::Machine& dpa_machine() {
   auto fresh = std::make_unique<WatchedMachine>(environment(), card());
   profile::add_profiler(fresh->instruments, environment(), environment().settings.clock == "model");
   fresh->nic = nic;
+  fresh->supervisor = &fresh->hub;
   fresh->eus.share(home(), fresh->scheduler);
   add_watch_instruments(fresh->instruments);
   seek_tracer();
   static std::once_flag hooks;
-  std::call_once(hooks, [] { pthread_atfork(nullptr, nullptr, disown_machine); });
+  std::call_once(hooks, [] {
+    pthread_atfork(nullptr, nullptr, disown_machine);
+    hook_debugger();
+  });
   return current_machine.compare_exchange_strong(machine, fresh.get()) ? *fresh.release()
                                                                        : *machine;
 }

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "base/clock_pause.h"
 #include "base/director.h"
 #include "base/faults.h"
 #include "base/status.h"
@@ -54,7 +55,7 @@ Logs& logs() {
 
 struct Globals {
   ProcessSettings settings;
-  HostClock clock;
+  PausingClock clock;
   std::unique_ptr<check::Tally> tally = check::Tally::inherit();
   check::Reporter reporter{settings, isa::host_frame, tally.get(), STDERR_FILENO, settings.hidden};
   check::Deadline deadline{settings.timeout, tally.get(), reporter};
@@ -120,6 +121,10 @@ check::Reporter& reporter() {
 
 check::Deadline& deadline() {
   return globals().deadline;
+}
+
+check::Tally* run_tally() {
+  return globals().tally.get();
 }
 
 std::string run_address() {

@@ -7,6 +7,7 @@
 namespace softdpa::check {
 class Deadline;
 class Reporter;
+class Tally;
 }  // namespace softdpa::check
 
 namespace softdpa::runtime {
@@ -19,6 +20,8 @@ const Environment& environment();
 
 check::Reporter& reporter();
 check::Deadline& deadline();
+/// Null outside `softdpa run`.
+check::Tally* run_tally();
 /// That of the Tally of the `softdpa run` that this process is part of, or empty.
 std::string run_address();
 

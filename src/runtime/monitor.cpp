@@ -6,6 +6,7 @@
 #include "base/watch.h"
 #include "check/deadline.h"
 #include "runtime/card.h"
+#include "runtime/debugger.h"
 #include "runtime/environment.h"
 #include "runtime/watching.h"
 
@@ -27,6 +28,11 @@ void disown_monitor() {
   monitor_slot = new MonitorSlot{monitor_slot};
 }
 
+std::string run_errand(std::string_view text) {
+  if (std::optional<std::string> answer = run_debug_errand(text)) return *answer;
+  return run_watch_errand(text);
+}
+
 void start_monitor() {
   try {
     monitor();
@@ -44,8 +50,8 @@ void start_monitor() {
 
 check::Monitor& monitor() {
   std::call_once(monitor_slot->made, [] {
-    auto* const made = new check::Monitor(environment().settings, reporter(), home(), run_address(),
-                                          run_watch_errand);
+    auto* const made =
+        new check::Monitor(environment().settings, reporter(), home(), run_address(), run_errand);
     monitor_slot->monitor = made;
     deadline().explain_with(*made);
   });

@@ -76,6 +76,7 @@ int explore_command(const Options& options) {
     settings.timeout = default_trial_seconds;
     setenv("SOFTDPA_TIMEOUT", std::to_string(default_trial_seconds).c_str(), 1);
   }
+  setenv("SOFTDPA_CRASH_FILES", "off", 0);  // Replaying a seed gives them.
   const u64 first = std::max<u64>(settings.seed, 1);
   Settings().set("seed", std::to_string(first + options.runs - 1));
   if (options.names("sarif") && !settings.sarif.empty()) write_file(settings.sarif, "");

@@ -15,6 +15,8 @@ int dispatch(const Options& options) {
       return run_command(options);
     case Options::Action::profile:
       return profile_command(options);
+    case Options::Action::debug:
+      return debug_command(options);
     case Options::Action::explore:
       return explore_command(options);
     case Options::Action::explain:
@@ -43,6 +45,15 @@ int dispatch(const Options& options) {
 }
 
 }  // namespace
+
+int complain(const std::exception& exception) {
+  std::fprintf(stderr, "softdpa: %s\n", exception.what());
+  const auto* error = dynamic_cast<const Error*>(&exception);
+  const bool mistake = error != nullptr && (error->status() == Status::invalid_value ||
+                                            error->status() == Status::bad_config);
+  return mistake ? usage_status : failure_status;
+}
+
 }  // namespace softdpa::tool
 
 int main(int argc, char** argv) {
@@ -56,10 +67,6 @@ int main(int argc, char** argv) {
       return tool::port_command(argc - 1, argv + 1);
     return tool::dispatch(tool::parse_options(argc, argv));
   } catch (const std::exception& exception) {
-    std::fprintf(stderr, "softdpa: %s\n", exception.what());
-    const auto* error = dynamic_cast<const Error*>(&exception);
-    const bool mistake = error != nullptr && (error->status() == Status::invalid_value ||
-                                              error->status() == Status::bad_config);
-    return mistake ? tool::usage_status : tool::failure_status;
+    return tool::complain(exception);
   }
 }

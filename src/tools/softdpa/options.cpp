@@ -60,6 +60,30 @@ CLI::App& add_command(CLI::App& app, Options& options, Options::Action action,
   return *app.add_subcommand(name, help)->callback([&options, action] { options.action = action; });
 }
 
+void describe_debug_command(CLI::App& app, Options& options) {
+  CLI::App& debug = add_command(app, options, Options::Action::debug, "debug",
+                                "Run a command, and open gdb on its device code");
+  const auto add_setting = [&](const char* name, const char* key, const char* help) {
+    return debug.add_option_function<std::string>(
+        name,
+        [&options, key](const std::string& value) { options.settings.emplace_back(key, value); },
+        help);
+  };
+  add_setting("--at", "debug", "Stop at the first kernel (the default), or error or warning")
+      ->check(CLI::IsMember({"kernel", "finding"}));
+  add_setting("--app", "debug_app", "Only in this app")->type_name("NAME");
+  debug.add_option("--ex", options.gdb_commands, "Have gdb carry this out there; can be repeated")
+      ->type_name("COMMAND")
+      ->allow_extra_args(false);
+  debug.add_flag("--batch", options.batch, "Quit gdb after those");
+  debug.add_option("--gdb", options.gdb, "In place of gdb-multiarch")->type_name("PROGRAM");
+  add_run_options(debug, options);
+  add_set_option(debug, options);
+  debug.prefix_command()->footer(
+      "Give the command last: softdpa debug [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+      "Quitting gdb kills the program; `detach` lets it run on. Exit status: as for `run`.");
+}
+
 void describe_setup_commands(CLI::App& app, Options& options) {
   CLI::App& project = add_command(app, options, Options::Action::new_project, "new",
                                   "Write a small project, with a test and a CI workflow");
@@ -114,6 +138,7 @@ void describe_commands(CLI::App& app, Options& options) {
       "Exit status: the command's; 66 if that is 0 and an error was found; 124 on --timeout.");
 
   describe_profile(app, options);
+  describe_debug_command(app, options);
 
   CLI::App& explore = add_command(app, options, Action::explore, "explore",
                                   "Run a command under many seeds, and group the failures");
@@ -190,14 +215,12 @@ Options parse_options(int argc, char** argv) {
       std::cerr << app.help();
       return {.status = usage_status};
     }
-    if (options.action == Options::Action::run && options.command.empty()) {
-      throw CLI::ValidationError("nothing to run; use softdpa run [OPTIONS] -- COMMAND");
-    }
-    if (options.action == Options::Action::explore && options.command.empty()) {
-      throw CLI::ValidationError("nothing to run; use softdpa explore [OPTIONS] -- COMMAND");
-    }
-    if (options.action == Options::Action::profile && options.command.empty()) {
-      throw CLI::ValidationError("nothing to run; use softdpa profile [OPTIONS] -- COMMAND");
+    using enum Options::Action;
+    const Options::Action action = options.action;
+    if ((action == run || action == explore || action == profile || action == debug) &&
+        options.command.empty()) {
+      throw CLI::ValidationError(fmt::format("nothing to run; use softdpa {} [OPTIONS] -- COMMAND",
+                                             app.get_subcommands().front()->get_name()));
     }
     return options;
   } catch (const CLI::ParseError& error) {

@@ -20,6 +20,7 @@ struct Options {
     exit,
     run,
     profile,
+    debug,
     explore,
     explain,
     shell,
@@ -43,6 +44,9 @@ struct Options {
   std::string project;
   std::string project_kind = "dpa";
   bool remove = false;
+  std::string gdb = "gdb-multiarch";
+  std::vector<std::string> gdb_commands;
+  bool batch = false;
   bool ends_orphans = false;  ///< For the runs of `explore`.
 
   struct Profile {

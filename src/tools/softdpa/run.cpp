@@ -37,6 +37,14 @@ void protect_captures(const Settings& settings) {
   const nic::Capture only_if_ours(settings.pcap, log);
 }
 
+/// Nothing at the timeout, which a debugger may put off.
+std::optional<int> await_command(Child& child, const check::Tally& tally) {
+  std::optional<int> status = child.wait(tally.deadline());
+  while (!status && HostClock().now() < *tally.deadline())
+    status = child.wait(HostClock().now() + check::Tally::deadline_recheck);
+  return status;
+}
+
 void end_at_timeout(Child& child, const check::Tally& tally, double seconds) {
   const Nanoseconds limit = HostClock().now() + check::time_to_explain;
   while (!tally.all_explained() && HostClock().now() < limit) {
@@ -80,7 +88,7 @@ int run_command(const Options& options, const std::function<void()>& conclude) {
   const std::optional<u64> rank = claim_rank(options);
 
   Child child(options.command, Child::Kind::command);
-  const std::optional<int> status = child.wait(deadline);
+  const std::optional<int> status = await_command(child, *tally);
   if (!status) end_at_timeout(child, *tally, settings.timeout);
   if (status && options.ends_orphans) child.end_all();
 

@@ -1,0 +1,1 @@
+softdpa_add_layer(gdb USES base)

@@ -1,0 +1,1 @@
+softdpa_add_tool(dpa-gdbserver LIBRARIES softdpa_card softdpa_check softdpa_gdb)
