@@ -27,8 +27,10 @@ struct Threads {
   Sleeper create() const { return context.start_sleeper(answer, handle); }
   void use(const Sleeper& sleeper) {
     context.call(wake, sleeper.handle);
-    must(doca_sync_event_wait_gt(answers, woken++, ~uint64_t{0}));
+    ++woken;
   }
+  /// Once for all of them, since a wait for each would only measure the host's scheduler.
+  void settle() const { must(doca_sync_event_wait_gt(answers, woken - 1, ~uint64_t{0})); }
   static void destroy(const Sleeper& sleeper) {
     must(doca_dpa_notification_completion_destroy(sleeper.completion));
     must(doca_dpa_thread_destroy(sleeper.thread));
@@ -86,20 +88,26 @@ template <class Kind>
 void measure_objects(size_t count) {
   Kind kind;
   std::vector<typename Kind::Object> objects(count);
-  const auto time = [&](const char* name, size_t passes, auto act) {
+  const auto use_all = [&] {
+    for (auto& object : objects) kind.use(object);
+    if constexpr (requires { kind.settle(); }) kind.settle();
+  };
+  const auto time = [&](const char* name, size_t passes, auto pass) {
     const double seconds = cpu_seconds_of([&] {
-      for (size_t pass = 0; pass < passes; ++pass) std::ranges::for_each(objects, act);
+      for (size_t done = 0; done < passes; ++done) pass();
     });
     fmt::print("{} {}\n", name, 1e6 * seconds / static_cast<double>(passes * count));
     std::ranges::shuffle(objects, std::minstd_rand());
   };
   kind.destroy(kind.create());  // Pays for what a process does once.
   const double empty = resident_bytes();
-  time("create", 1, [&](auto& object) { object = kind.create(); });
-  for (auto& object : objects) kind.use(object);
+  time("create", 1, [&] { std::ranges::generate(objects, [&] { return kind.create(); }); });
+  use_all();
   fmt::print("memory {}\n", (resident_bytes() - empty) / static_cast<double>(count));
-  time("use", 1 + 50'000 / count, [&](auto& object) { kind.use(object); });
-  time("destroy", 1, [&](auto& object) { kind.destroy(object); });
+  time("use", 1 + 50'000 / count, use_all);
+  time("destroy", 1, [&] {
+    for (const auto& object : objects) kind.destroy(object);
+  });
 }
 
 void measure_load(const char* path) {
