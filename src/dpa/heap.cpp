@@ -74,7 +74,7 @@ bool Heap::free(u64 address, Allocation::Use use) {
   block.freed = current_host_call();
   if (use == Allocation::Use::user) used_ -= block.size;
   memory_.hide(block);
-  quarantine_.push_back(block.extent.address);
+  quarantine_.push_back(std::prev(after));
   quarantine_weight_ += weight_of(block);
   while (quarantine_weight_ > quarantine_limit) recycle_oldest();
   return true;

@@ -53,7 +53,7 @@ class Heap : Pinned {
   const u64 capacity_;
   mutable std::mutex mutex_;
   std::map<u64, Allocation> blocks_;  ///< By the start of their extent.
-  std::deque<u64> quarantine_;
+  std::deque<std::map<u64, Allocation>::iterator> quarantine_;
   u64 quarantine_weight_ = 0;
   u64 used_ = 0;
   FreeSpace stack_space_;
