@@ -70,6 +70,7 @@ large_writes = partial(perftest, "ib_write_bw", MIB, 3000)
 ucx_latency = partial(ucx, SHARED_MEMORY, "tag_lat", 8, 100_000)
 one_echo = partial(echo, 1, 50_000)
 
+IDLE_QPS = partial(show, BUILT / "transport/idle_qps_bench")
 TRANSPORT = Benchmark("transport", [
     like_row("latency", "`ib_send_lat`, 8 B, median", "UCX, shared memory", "median",
              send_latency, ucx_latency, 1.5),
@@ -79,7 +80,7 @@ TRANSPORT = Benchmark("transport", [
              small_writes, partial(ucx, SHARED_MEMORY, "tag_bw", 8, 2_000_000), 1),
     like_row("bandwidth", "`ib_write_bw`, 1 MiB", "UCX, shared memory", "bandwidth",
              large_writes, partial(ucx, SHARED_MEMORY, "tag_bw", MIB, 3000), 1),
-], rounds=11, further=[partial(show, BUILT / "transport/idle_qps_bench")])
+], rounds=11, further=[IDLE_QPS])
 
 ECHO = Benchmark("echo", [
     Row("echo", "DPA echo between processes, 8 B", "UCX's round trip, shared memory", "µs",

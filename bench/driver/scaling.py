@@ -6,6 +6,7 @@ from functools import partial
 import dpa
 import simulator
 from model import Benchmark, Figure, Readings, Row, at_most
+from nic import IDLE_QPS
 from programs import BUILT, PREFIX, output_of, readings_of, show
 
 SCALING_BENCH = BUILT / "scaling/scaling_bench"
@@ -39,7 +40,7 @@ def program(lines: int) -> Readings:
 
 
 def flows_at_once(flows: int) -> Readings:
-    return simulator.ours(simulator.fat_tree(8, flows // 128), "dcqcn", "5ms")
+    return simulator.ours(simulator.fat_tree(8, flows // 128), "dcqcn", "2ms")
 
 
 def flows_in_turn(flows: int) -> Readings:
@@ -53,7 +54,7 @@ STEERING = rows_of("rules", "rules", 10_000, partial(readings_of, ETHERNET_BENCH
 
 SCALING = Benchmark("scaling", [
     *objects("threads", "threads", 256, "a DPA thread", "Waking it"),
-    *objects("qps", "QPs", 4096, "a connected QP", "A write on it"),
+    *objects("qps", "QPs", 4096, "a connected QP", "A write on it")[:-1],  # IDLE_QPS has memory.
     *objects("keys", "keys", 10_000, "a memory key", "A write with it"),
     *objects("heap", "allocations", 10_000, "a heap allocation", "Replacing it by another size"),
     *rows_of("program", "lines", 300, program, build=("dpacc, for each line", "µs"),
@@ -62,7 +63,7 @@ SCALING = Benchmark("scaling", [
     *rows_of("concurrent", "flows at once", 1280, flows_at_once,
              hop=("A simulated packet-hop", "ns")),
     *rows_of("poisson", "flows in turn", 400, flows_in_turn, hop=("A simulated packet-hop", "ns")),
-], rounds=3, further=[partial(show, SCALING_BENCH, "idle")], headings=HEADINGS)
+], rounds=3, further=[partial(show, SCALING_BENCH, "idle"), IDLE_QPS], headings=HEADINGS)
 
 ETHERNET = Benchmark("ethernet", STEERING, further=[partial(show, ETHERNET_BENCH, "replay", "10")],
                      headings=HEADINGS)

@@ -25,12 +25,17 @@ struct Threads {
   Threads() { must(doca_sync_event_get_dpa_handle(answers, context.dpa, &handle)); }
 
   Sleeper create() const { return context.start_sleeper(answer, handle); }
-  void use(const Sleeper& sleeper) {
-    context.call(wake, sleeper.handle);
-    ++woken;
+  void use(const Sleeper& sleeper) { to_wake.push_back(sleeper.handle); }
+  /// With one call and one wait, since more would only measure the host's scheduler.
+  void settle() {
+    const size_t size = sizeof to_wake[0] * to_wake.size();
+    const doca_dpa_dev_uintptr_t list = context.allocate(size);
+    must(doca_dpa_h2d_memcpy(context.dpa, list, to_wake.data(), size));
+    woken += context.call(wake, list, uint64_t{to_wake.size()});
+    must(doca_sync_event_wait_gt(answers, woken - 1, ~uint64_t{0}));
+    must(doca_dpa_mem_free(context.dpa, list));
+    to_wake.clear();
   }
-  /// Once for all of them, since a wait for each would only measure the host's scheduler.
-  void settle() const { must(doca_sync_event_wait_gt(answers, woken - 1, ~uint64_t{0})); }
   static void destroy(const Sleeper& sleeper) {
     must(doca_dpa_notification_completion_destroy(sleeper.completion));
     must(doca_dpa_thread_destroy(sleeper.thread));
@@ -39,6 +44,7 @@ struct Threads {
   Context context{scaling_app};
   doca_sync_event* answers = context.start_event();
   doca_dpa_dev_sync_event_t handle = 0;
+  std::vector<doca_dpa_dev_notification_completion_t> to_wake;
   uint64_t woken = 0;
 };
 
@@ -134,6 +140,7 @@ void measure_idle() {
       keys.use(keys.create());
       heap.create();
     }
+    threads.settle();
     fmt::print("| {} | {:.2f} % |\n", count, 100 * load_while_asleep(std::chrono::seconds(3)));
   }
 }
