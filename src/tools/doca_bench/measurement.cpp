@@ -23,6 +23,7 @@ std::vector<std::future<Result>> on_threads(const Workload& workload,
                                             std::deque<Pipeline>& pipelines,
                                             Result (Pipeline::*work)()) {
   std::vector<std::future<Result>> results;
+  results.reserve(pipelines.size());
   std::promise<void> gate;  // If a thread cannot be made, the others find it broken.
   const std::shared_future<void> opened = gate.get_future();
   for (size_t thread = 0; thread < pipelines.size(); ++thread) {

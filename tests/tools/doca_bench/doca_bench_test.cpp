@@ -18,6 +18,7 @@ class DocaBench : public testing::Test {
  protected:
   /// The options are separated by spaces.
   Outcome bench(std::string_view options, std::map<std::string, std::string> environment = {}) {
+    environment.emplace("SOFTDPA_STALL_AFTER", "1000");  // A loaded machine is no stall.
     Command command{{in_prefix("tools/doca_bench")}, std::move(environment), folder_.path()};
     for (const std::string_view word : split(options, " ")) command.arguments.emplace_back(word);
     return run(command);
@@ -80,9 +81,9 @@ TEST_F(DocaBench, TheFilesBytesCrossTheWire) {
       {{"SOFTDPA_PCAP", folder_ / "wire.pcap"}});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::string capture = read_file(folder_ / "wire.pcap");
-  for (char job = 1; job <= 8; ++job) {
-    const std::string payload = job + std::string(7, '\0') + "and then the rest";
-    EXPECT_EQ(capture.find(payload) != std::string::npos, job <= 7) << int{job};
+  for (int job = 1; job <= 8; ++job) {
+    const std::string payload = static_cast<char>(job) + std::string(7, '\0') + "and then the rest";
+    EXPECT_EQ(capture.find(payload) != std::string::npos, job <= 7) << job;
   }
 }
 

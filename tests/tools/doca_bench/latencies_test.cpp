@@ -27,7 +27,7 @@ TEST(Latencies, AgreeWithTheSortedTimes) {
     EXPECT_EQ(first.mean(), std::reduce(times.begin(), times.end()) / times.size());
     for (const u64 percent : {1, 50, 90, 99, 100}) {
       const u64 exact = times[10 * percent - 1];
-      EXPECT_NEAR(first.percentile(percent), exact, exact / 100) << seed;
+      EXPECT_NEAR(first.percentile(percent), exact, exact / 100.0) << seed;
     }
     const auto between = [&](u64 from, u64 to) -> u64 {
       return std::ranges::lower_bound(times, to) - std::ranges::lower_bound(times, from);
