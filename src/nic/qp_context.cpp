@@ -1,6 +1,7 @@
 #include "nic/qp_context.h"
 
 #include "nic/core.h"
+#include "nic/mutex.h"
 #include "nic/tracing.h"
 
 namespace softdpa::nic {
@@ -165,6 +166,7 @@ void QpContext::complete(CompletionQueue& queue, Cqe& entry, CqeOpcode opcode, S
   shared.state = QpState::error;
   receiver.stop();
   sender.flush();
+  if (config.receives != nullptr && !flushed_) heavy_fence();  // For QueuePair::receives_posted().
   receiver.flush();
   if (!std::exchange(flushed_, true) && config.shared_receives) notify(Event::qp_last_receive);
 }

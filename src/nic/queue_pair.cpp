@@ -102,7 +102,7 @@ void QueuePair::connect(const QpAttributes& attributes) {
   modify(QpState::ready_to_send, attributes);
 }
 
-Status QueuePair::ring(u16 producer, Payload payload) {
+[[gnu::flatten]] Status QueuePair::ring(u16 producer, Payload payload) {
   const Nic::Lock core(nic_);
   if (core.inherited() || state() == QpState::reset) return Status::bad_state;
   core.tick();
@@ -141,7 +141,12 @@ void QueuePair::set_receives(const ProtectionDomain& domain, ReceiveQueue* recei
   context_->config.receive_cq = cq;
 }
 
-void QueuePair::flush_receives() {
+void QueuePair::receives_posted() {
+  light_fence();  // Either we see the error state, or enter_error() sees the receives.
+  if (state() == QpState::error) flush_receives();
+}
+
+[[gnu::noinline]] void QueuePair::flush_receives() {
   const Nic::Lock core(nic_);
   if (core.inherited() || state() != QpState::error) return;
   context_->receiver.flush();

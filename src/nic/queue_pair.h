@@ -107,10 +107,7 @@ class QueuePair : Pinned {
   /// The same for a Feeder, which has the lock. Returns what it cost.
   u32 ring(Core& core, u16 producer);
   /// To be called after posting receives. In the error state it flushes them; otherwise it is free.
-  void receives_posted() {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    if (state() == QpState::error) flush_receives();
-  }
+  void receives_posted();
 
   // For an owner that must connect a queue pair before it knows what the queues will be.
 
