@@ -53,8 +53,8 @@ function(softdpa_add_layer name)
   set_property(GLOBAL APPEND PROPERTY SOFTDPA_LAYERS softdpa_${name})
 endfunction()
 
-# For the paths of packets and activations: one unit, so that [[gnu::flatten]] reaches across files, and tuning under
-# which GCC clears small structs with plain stores, not with a `rep stos` that is slow to start.
+# For the paths of packets and activations: one unit, so that [[gnu::flatten]] reaches across files,
+# and tuning under which GCC never clears a struct with a `rep stos`, which is slow to start.
 function(softdpa_tune_hot_path target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE -fno-plt)
@@ -65,7 +65,7 @@ function(softdpa_tune_hot_path target)
     target_compile_options(${target} PRIVATE -fsanitize=${SOFTDPA_POINTER_CHECKS})
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    target_compile_options(${target} PRIVATE -mtune=znver3)
+    target_compile_options(${target} PRIVATE -mtune=znver3 -mstringop-strategy=libcall)
   endif()
 endfunction()
 

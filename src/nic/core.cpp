@@ -58,20 +58,20 @@ u32 Core::add(QpContext& qp) {
   if (free_numbers_.empty()) add_block();
   const u32 number = free_numbers_.front();
   free_numbers_.pop();
-  (*blocks_[number / qps_per_block])[number % qps_per_block] = &qp;
+  block_of(number).qps[number % qps_per_block] = &qp;
   return number;
 }
 
 void Core::remove(QpContext& qp) {
   note_debt(qp, false);
   if (pacer != nullptr) pacer->forget(qp.number);
-  (*blocks_[qp.number / qps_per_block])[qp.number % qps_per_block] = nullptr;
+  block_of(qp.number).qps[qp.number % qps_per_block] = nullptr;
   free_numbers_.push(qp.number);
 }
 
 QpContext* Core::find(u32 number) const {
   const u32 block = number / qps_per_block;
-  return block < blocks_.size() && blocks_[block] ? (*blocks_[block])[number % qps_per_block]
+  return block < blocks_.size() && blocks_[block] ? blocks_[block]->qps[number % qps_per_block]
                                                   : nullptr;
 }
 
@@ -121,6 +121,7 @@ void Core::receive(Activity& activity) {
 }
 
 void Core::admit(const Arrival& arrival, Activity& activity) {
+  sent_in_a_row_ = 0;
   activity.cost += packet_cost + arrival.packet.length;
   activity.one_sided |= is_one_sided(arrival.packet);
   impairment_ ? impair(arrival, activity) : dispatch(arrival);
@@ -184,6 +185,7 @@ void Core::dispatch(const Arrival& arrival) {
 [[gnu::flatten, gnu::noinline]] u32 Core::transmit(QpContext& qp) {
   const u32 cost = qp.transmit();
   if (cost >= batch_cost) schedule(qp);
+  set_marked(qp.number, true);
   note_debt(qp, qp.receiver.owes());
   // An alarm is never moved later: it rings early, and is set again then.
   if (const Nanoseconds deadline = qp.deadline(); deadline < qp.alarm)
@@ -227,12 +229,17 @@ void Core::watch(QpContext& qp) {
 }
 
 [[gnu::noinline]] void Core::ring_alarms() {
-  while (!alarms_.empty() && alarms_.top().first <= now_) {
+  // Those that are no longer needed go with the ones that are due. Otherwise each queue pair that
+  // has fallen idle would wake the thread once more.
+  while (!alarms_.empty()) {
     const auto [when, number] = alarms_.top();
-    alarms_.pop();
     QpContext* const qp = find(number);
-    if (qp == nullptr || qp->alarm != when) continue;
-    qp->alarm = roce::never;
+    const bool is_set = qp != nullptr && qp->alarm == when;
+    const bool is_needed = is_set && qp->deadline() != roce::never;
+    if (is_needed && when > now_) return;
+    alarms_.pop();
+    if (is_set) qp->alarm = roce::never;
+    if (!is_needed) continue;
     qp->expire();
     schedule(*qp);
   }
@@ -253,7 +260,7 @@ bool Core::has_timers() const {
       (impairment_ && impairment_->next_due() != roce::never))
     return true;
   return std::ranges::any_of(blocks_, [](const std::unique_ptr<QpBlock>& block) {
-    return block != nullptr && std::ranges::any_of(*block, [](const QpContext* qp) {
+    return block != nullptr && std::ranges::any_of(block->qps, [](const QpContext* qp) {
              return qp != nullptr && qp->deadline() != roce::never;
            });
   });
@@ -280,10 +287,10 @@ bool Core::has_work() {
   if (impairment_) release_held(impairment_->longest_jitter(), last_words);
   for (const auto& block : blocks_) {
     if (block == nullptr) continue;
-    for (QpContext* const qp : *block) {
-      if (qp == nullptr || qp->config.service != roce::Service::rc || qp->peer_died) continue;
-      qp->peer_died = qp->path.link != nullptr && qp->path.link->is_dead();
-      if (!qp->peer_died) continue;
+    for (QpContext* const qp : block->qps) {
+      if (qp == nullptr || qp->path.link == nullptr || !qp->path.link->is_dead()) continue;
+      set_marked(qp->number, true);
+      if (qp->config.service != roce::Service::rc || std::exchange(qp->peer_died, true)) continue;
       qp->sender.peer_died();
       // Requests in flight fail by themselves, and say why.
       if (qp->attributes.ends_with_peer && qp->state() != QpState::error &&
@@ -329,6 +336,7 @@ u64 Core::send(const Path& path, const roce::Packet& packet, u8* payload) {
   if (prefix_size(packet) != 0)
     std::ranges::copy(make_grh(path.route, packet), payload - sizeof(roce::Grh));
   link->send(packet, path);
+  if (++sent_in_a_row_ > packets_in_an_exchange) link->expect_more();
   flush_later(*link);
   return link->sent();
 }

@@ -3,6 +3,7 @@
 // is ever visited, so idle queue pairs cost nothing.
 #pragma once
 
+#include <bitset>
 #include <queue>
 #include <unordered_map>
 
@@ -69,6 +70,12 @@ class Core : Pinned {
   u32 add(QpContext& qp);
   QpContext* find(u32 number) const;
   void remove(QpContext& qp);
+  /// For surveys, which would otherwise visit every idle queue pair. A queue pair is marked at each
+  /// turn that it takes, and when its peer dies; a survey that finds it at rest takes the mark off.
+  bool is_marked(u32 number) const { return block_of(number).marked[number % qps_per_block]; }
+  void set_marked(u32 number, bool marked) {
+    block_of(number).marked[number % qps_per_block] = marked;
+  }
 
   /// Gives a queue pair its turn, and more later if it needs them.
   u32 transmit(QpContext& qp);
@@ -106,8 +113,12 @@ class Core : Pinned {
 
  private:
   using Alarm = std::pair<Nanoseconds, u32>;
-  using QpBlock = std::array<QpContext*, qps_per_block>;
+  struct QpBlock {
+    std::array<QpContext*, qps_per_block> qps{};
+    std::bitset<qps_per_block> marked;
+  };
 
+  QpBlock& block_of(u32 number) const { return *blocks_[number / qps_per_block]; }
   void add_block();
   void receive(Activity& activity);
   void admit(const Arrival& arrival, Activity& activity);
@@ -135,7 +146,8 @@ class Core : Pinned {
 
   std::vector<std::shared_ptr<Link>> stalled_;
   std::vector<Link*> unflushed_;
-  u32 owing_ = 0;  ///< Queue pairs that have responses to send.
+  u32 sent_in_a_row_ = 0;  ///< Packets, since one last came in.
+  u32 owing_ = 0;          ///< Queue pairs that have responses to send.
   std::vector<u8> nowhere_;
   std::optional<Impairment> impairment_;
   std::optional<Capture> capture_;

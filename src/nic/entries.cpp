@@ -86,13 +86,12 @@ u32 write_send(std::span<u8> ring, u32 producer, u32 qp, const SendRequest& requ
     cursor.put_bytes(request.inline_data);
   }
   const u32 segments = (cursor.offset() - start) / segment_size;
-  RingCursor(ring, start)
-      .put(ControlSegment{.modifier = static_cast<u8>(request.until),
-                          .index = {u8(producer >> 8), u8(producer)},
-                          .opcode = request.opcode,
-                          .qp_and_segments = qp << 8 | segments,
-                          .flags = request.flags,
-                          .immediate = request.immediate});
+  // The control segment, word by word: a struct of bytes would be read back before it is stored.
+  RingCursor control(ring, start);
+  control.put(be32(u32(request.until) << 24 | (producer & 0xffff) << 8 | u32(request.opcode)));
+  control.put(be32(qp << 8 | segments));
+  control.put(be32(request.flags));
+  control.put(be32(request.immediate));
   return blocks_of(segments);
 }
 

@@ -114,9 +114,9 @@ void HostQp::modify(QpState to, const QpAttributes& attributes) {
 }
 
 Status HostQp::Batch::commit() {
+  qp_.requests_ = requests_;
   if (blocks_ == qp_.blocks_) return Status::ok;
   qp_.blocks_ = blocks_;
-  qp_.requests_ = requests_;
   return qp_.queue_->ring(blocks_);
 }
 

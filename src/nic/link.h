@@ -15,6 +15,9 @@ inline constexpr u32 max_segment = 32 * KiB;
 inline constexpr u32 packet_cost = 2 * KiB;
 inline constexpr u32 batch_cost = 128 * KiB;
 
+/// An acknowledgement and an answer. More packets in a row, in one direction, are a stream.
+inline constexpr u32 packets_in_an_exchange = 2;
+
 /// Bytes that a link carries in front of the payload: a datagram's GRH.
 inline u32 prefix_size(const roce::Packet& packet) {
   return packet.service() == roce::Service::ud ? sizeof(roce::Grh) : 0;
@@ -46,6 +49,8 @@ class Link : Pinned {
   /// the room is kept for acknowledgements. It is followed by send(), or by nothing.
   virtual u8* reserve(const roce::Packet& packet) = 0;
   virtual void send(const roce::Packet& packet, const Path& path) = 0;
+  /// A hint that more packets will follow before any answer.
+  virtual void expect_more() {}
   /// Whether enough room has come free to be worth trying again.
   virtual bool has_room() = 0;
   /// Makes sure that the peer will notice what was sent.

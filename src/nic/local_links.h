@@ -28,6 +28,7 @@ class RingLink final : public Link {
 
   u8* reserve(const roce::Packet& packet) override { return writer_.reserve(packet); }
   void send(const roce::Packet& packet, const Path& path) override;
+  void expect_more() override { writer_.prefetch(); }
   bool has_room() override { return dead_ || writer_.has_room(); }
   void flush() override;
   bool is_dead() const override { return dead_; }
@@ -63,12 +64,7 @@ class LocalLinks : Pinned {
   u32 receive(const Take& take) {
     u32 count = 0;
     for (const auto& inlet : inlets_) {
-      Arrival arrival;
-      for (u32 cost = 0; cost < batch_cost && inlet->reader.peek(arrival); ++count) {
-        take(arrival);
-        inlet->reader.pop();
-        cost += packet_cost + arrival.packet.length;
-      }
+      if (inlet->reader.has_packet()) count += receive_from(*inlet, take);
     }
     return count;
   }
@@ -107,11 +103,33 @@ class LocalLinks : Pinned {
     Fd socket;  ///< Closed once the writer has gone.
     Fd bell;
     RingReader reader{memory};
+    bool is_streaming = false;
   };
   struct Block {
     std::unique_ptr<card::Claim> claim;
     Fd listener;
   };
+
+  /// In a stream it stops after the slots that it could fetch together. To follow the writer from
+  /// there would cost a cache miss for each packet, and keep the acknowledgement waiting.
+  template <class Take>
+  static u32 receive_from(Inlet& inlet, const Take& take) {
+    const u32 stream_start = inlet.is_streaming ? 0 : packets_in_an_exchange;
+    Arrival arrival;
+    u32 count = 0;
+    u32 end = ~0U;
+    for (u32 cost = 0; count < end && cost < batch_cost && inlet.reader.peek(arrival); ++count) {
+      if (count == stream_start) {
+        const u32 known = inlet.reader.prefetch(batch_cost / packet_cost);
+        if (known > packets_in_an_exchange) end = count + known;
+      }
+      take(arrival);
+      inlet.reader.pop();
+      cost += packet_cost + arrival.packet.length;
+    }
+    inlet.is_streaming = count > packets_in_an_exchange;
+    return count;
+  }
 
   std::string path_of(u32 block);
   std::shared_ptr<RingLink> connect(u32 block);

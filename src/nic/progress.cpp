@@ -23,7 +23,10 @@ constexpr u32 bytes_per_nanosecond = 32;
 constexpr u32 credit_to_nap = 32;
 constexpr u32 max_credit = 64;
 constexpr u32 polls_in_a_nap = 8;
-constexpr u32 polls_between_looks = 512;
+constexpr u32 polls_between_looks = 256;
+/// Longer than a peer's thread keeps its poller from the CPU when it looks up from a nap. To ring
+/// then would end that nap for nothing.
+constexpr Nanoseconds laggard_time = 50us;
 
 }  // namespace
 
@@ -61,13 +64,19 @@ bool Progress::poll() {
   const Core::Activity activity = core_.is_idle() ? Core::Activity{} : core_.step();
   if (wire != nullptr) wire->hold_acknowledgements(false);
   if (activity.cost == 0) {
-    if (++idle_polls_ % polls_between_looks == 0) core_.links.wake_laggards();
+    if (++idle_polls_ % polls_between_looks == 0) look_for_laggards();
   } else {
     idle_polls_ = 0;
     credit_ = std::min(credit_ + activity.packets, max_credit);
   }
   if (activity.cost != 0 || !core_.is_stalled()) hand_over();
   return activity.cost != 0;
+}
+
+[[gnu::noinline]] void Progress::look_for_laggards() {
+  if (core_.now() < next_look_) return;
+  next_look_ = core_.now() + laggard_time;
+  core_.links.wake_laggards();
 }
 
 void Progress::stop_polling() {
@@ -117,7 +126,7 @@ void Progress::run() {
         core_.want_wakeups(false);
       } else if (stream >= stream_cost && now - last_work < linger_time) {
         // Unless we are behind, let a batch gather: reading right behind the writer slows it down.
-        breathe(lock, activity.cost >= batch_cost ? 1 : 64);
+        breathe(lock, activity.cost >= batch_cost ? 1 : 32);
         continue;
       } else {
         // A peer that was sending just then may not have seen the request, so we look once more.

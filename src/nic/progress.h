@@ -55,6 +55,7 @@ class Progress final : Director::Actor, Pinned {
   void breathe(std::unique_lock<Mutex>& lock, u32 pauses);
   bool sleep(std::unique_lock<Mutex>& lock, Nanoseconds until);
   void hand_over();
+  void look_for_laggards();
 
   Core& core_;
   Mutex& mutex_;
@@ -67,6 +68,7 @@ class Progress final : Director::Actor, Pinned {
   u32 credit_ = 0;              ///< Grows as pollers take packets.
   u32 idle_polls_ = 0;
   u32 ticks_ = 0;
+  Nanoseconds next_look_{};
   Nanoseconds asleep_until_ = Nanoseconds::min();  ///< That value unless it must be woken for work.
   std::atomic<bool> napping_ = false;
   bool stopping_ = false;

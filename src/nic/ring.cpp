@@ -11,6 +11,8 @@ namespace {
 
 constexpr u32 slots_kept_for_acks = RingMemory::slot_count / 4;
 constexpr u32 line_size = 64;
+constexpr u32 slots_prefetched_to_write = 6;
+constexpr u32 packets_per_hint = 4;
 constexpr u32 largest_carried = max_segment + sizeof(roce::Grh);
 
 /// Where `size` bytes go that follow position `end`: in one piece, so perhaps on the next lap.
@@ -18,6 +20,15 @@ u64 bulk_start(u64 end, u32 size) {
   const u64 start = align_up(end, line_size);
   const bool wraps = start % RingMemory::bulk_size + size > RingMemory::bulk_size;
   return wraps ? align_up(start, RingMemory::bulk_size) : start;
+}
+
+void prefetch_to_write(const void* line) {
+#if defined(__x86_64__)
+  // Without -mprfchw the builtin would fetch it for reading.
+  asm volatile("prefetchw %0" : : "m"(*static_cast<const u8*>(line)));
+#else
+  __builtin_prefetch(line, 1);
+#endif
 }
 
 }  // namespace
@@ -65,7 +76,7 @@ u8* RingWriter::reserve(const roce::Packet& packet) {
 
 void RingWriter::send(const roce::Packet& packet, u32 function) {
   constexpr u32 first_line = sizeof packet - RingMemory::header_size;
-  RingMemory::Slot& slot = memory_.slots[produced_ % RingMemory::slot_count];
+  RingMemory::Slot& slot = memory_.slot(produced_);
   u8* const payload = slot.bytes + RingMemory::header_size;
   const u32 size = prefix_size(packet) + packet.length;
   if (size > RingMemory::small_size) {
@@ -80,9 +91,26 @@ void RingWriter::send(const roce::Packet& packet, u32 function) {
   slot.sequence.store(++produced_, std::memory_order_release);
 }
 
+void RingWriter::prefetch() {
+  prefetched_ = std::max(prefetched_, produced_);
+  while (prefetched_ < produced_ + slots_prefetched_to_write)
+    prefetch_to_write(&memory_.slot(++prefetched_));
+  const u32 since_hint = produced_ % packets_per_hint;
+  if (since_hint == 0) memory_.produced.store(produced_, std::memory_order_relaxed);
+  if (since_hint == packets_per_hint / 2) prefetch_to_write(&memory_.produced);
+}
+
+u32 RingReader::prefetch(u32 most) const {
+  const u64 end = std::min(memory_.produced.load(std::memory_order_relaxed), consumed_ + most);
+  u32 count = 0;
+  for (; consumed_ + count < end; ++count) __builtin_prefetch(&memory_.slot(consumed_ + count));
+  return count;
+}
+
 bool RingReader::peek(Arrival& arrival) {
   if (!has_packet()) return false;
   const RingMemory::Slot& next = slot();
+  __builtin_prefetch(&memory_.slot(consumed_ + 1));  // The next look is there.
   arrival.function = next.function;
   std::memcpy(&arrival.packet, next.bytes, sizeof arrival.packet);
   std::atomic_signal_fence(std::memory_order_seq_cst);  // From here on, only the copy is read.

@@ -155,7 +155,9 @@ void Nic::look(Survey& survey) {
     first = core->links.next_own_number(first);
     if (first > roce::qpn_mask) break;
     for (const u32 end = first + qps_in_one_go; first != end; ++first) {
+      if (!survey.draws() && !core->is_marked(first)) continue;
       QpContext* const qp = core->find(first);
+      core->set_marked(first, qp != nullptr && (has_dead_peer(*qp) || !qp->sender.is_drained()));
       if (qp != nullptr) check_qp(*qp, survey);
       if (qp != nullptr && survey.draws()) draw_qp(*qp, survey);
     }

@@ -3,7 +3,7 @@
 namespace softdpa::nic {
 
 DoorbellWitness*& DoorbellWitness::current() {
-  thread_local DoorbellWitness* witness = nullptr;
+  [[gnu::tls_model("initial-exec")]] thread_local DoorbellWitness* witness = nullptr;
   return witness;
 }
 

@@ -69,10 +69,12 @@ inline constexpr std::array<Meaning, 32> meanings = {{
     {Operation::fetch_add},
 }};
 
+/// By Operation: the lowest opcode that has it.
+inline constexpr std::array<u8, 9> first_opcodes = {31, 0, 6, 12, 19, 20, 13, 17, 18};
+
 /// The inverse of `meanings`. Only the last packet of a message carries its immediate.
 constexpr u8 opcode_for(Service service, Meaning meaning) {
-  constexpr std::array<u8, 9> base = {31, 0, 6, 12, 19, 20, 13, 17, 18};
-  u32 opcode = base[static_cast<u8>(meaning.operation)];
+  u32 opcode = first_opcodes[static_cast<u8>(meaning.operation)];
   if (meaning.operation == Operation::send || meaning.operation == Operation::write) {
     opcode += meaning.last ? (meaning.first ? 4 : 2) + meaning.immediate : !meaning.first;
   } else if (meaning.operation == Operation::read_response) {

@@ -130,7 +130,9 @@ Verdict Responder::execute_write(const Packet& packet, const u8* payload) {
     key_ = packet.key;
     address_ = packet.address;
     total_ = packet.total;
-    verdict = owner_.permit(Operation::write, key_, address_, total_);
+    // If this is all of it, and uses up no receive, write() makes the very same check.
+    if (!meaning.last || meaning.immediate || packet.length != total_ || total_ == 0)
+      verdict = owner_.permit(Operation::write, key_, address_, total_);
     if (verdict != Verdict::accepted) return verdict;
   }
   const u32 left = total_ - offset_;

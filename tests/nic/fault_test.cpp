@@ -226,7 +226,7 @@ TEST(SharedRing, NoiseInItTouchesNothingOutsideTheRegion) {
                               random() % 2 == 0 ? length : size(),
                               target.buffer.address(size()) - 2000,
                               random()};
-    nic::RingMemory::Slot& slot = ring->slots[count - 1];
+    nic::RingMemory::Slot& slot = ring->slot(count - 1);
     slot.function = rig.far.function->vhca_id;
     std::memcpy(slot.bytes, &packet, sizeof packet);
     slot.sequence = count;

@@ -1,6 +1,8 @@
 // The queues as the DPA uses them: in another memory, with captured payloads, sinks and waits.
 #include <infiniband/mlx5dv.h>
 
+#include <list>
+
 #include "rig.h"
 
 namespace softdpa::test {
@@ -215,6 +217,22 @@ TEST_F(Connected, APacerSetsTheSizeAndTheTimeOfEachPacket) {
   EXPECT_EQ(left.outcome(), Syndrome::none);
   first.set_pacer(nullptr);
   EXPECT_GE(pacer.times.size(), 8);
+}
+
+TEST(IdleQueuePairs, LoseTheirAlarmsWithTheFirstThatRings) {
+  Rig rig;
+  std::list<End> ends;
+  for (const u8 timeout : {31, 31, 30, 10}) {  // Over an hour, but for the last.
+    End& left = ends.emplace_back(rig.near);
+    End& right = ends.emplace_back(rig.far);
+    nic::QpAttributes attributes = left.towards(right);
+    attributes.timeout = timeout;
+    right.qp.connect(right.towards(left));
+    left.qp.connect(attributes);
+    left.post(WqeOpcode::write, left.buffer.sge(0, 8), right.buffer.sge(0, 0));
+    EXPECT_EQ(left.outcome(), Syndrome::none);
+  }
+  await([&] { return nic::Nic::Lock(rig.first)->next_alarm() == roce::never; });
 }
 
 }  // namespace
