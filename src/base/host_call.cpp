@@ -3,7 +3,7 @@
 namespace softdpa {
 
 HostCall& current_host_call() {
-  thread_local HostCall call;
+  [[gnu::tls_model("initial-exec")]] thread_local HostCall call;
   return call;
 }
 

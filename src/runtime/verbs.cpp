@@ -48,19 +48,11 @@ std::vector<VerbsDevice> make_verbs_devices() {
   return devices;
 }
 
-/// Entry points that call libibverbs or librdmacm, and never the program.
-constexpr std::array<std::string_view, 3> delegating_calls{"rdma_", "doca_verbs_",
-                                                           "doca_rdma_bridge_"};
-
 }  // namespace
 
-HostCall programs_call(const HostCall& call) {
-  const HostCall& outer = current_host_call();
-  if (outer.function == nullptr) return call;
-  const auto begins = [&](std::string_view prefix) {
-    return std::string_view(outer.function).starts_with(prefix);
-  };
-  return std::ranges::any_of(delegating_calls, begins) ? outer : call;
+bool delegates_to_verbs(std::string_view function) {
+  return function.starts_with("rdma_") || function.starts_with("doca_verbs_") ||
+         function.starts_with("doca_rdma_bridge_");
 }
 
 int errno_of(Status status) {

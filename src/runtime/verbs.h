@@ -14,8 +14,14 @@ namespace softdpa::runtime {
 
 int errno_of(Status status);
 
+/// Whether an entry point calls libibverbs or librdmacm, and never the program.
+bool delegates_to_verbs(std::string_view function);
+
 /// `call`; or, if one of our own libraries made it, the program's call that that one is serving.
-HostCall programs_call(const HostCall& call);
+inline HostCall programs_call(const HostCall& call) {
+  const HostCall& outer = current_host_call();
+  return outer.function != nullptr && delegates_to_verbs(outer.function) ? outer : call;
+}
 
 /// Runs `body` under guard(). Returns 0, or an error number that it also leaves in errno.
 template <class Body>

@@ -45,8 +45,8 @@ nic::SendRequest operation_of(const ibv_send_wr& wr) {
   }
 }
 
-[[noreturn]] void refuse_request(const nic::HostQp& qp, Status status,
-                                 const nic::SendRequest& request) {
+[[noreturn, gnu::noinline]] void refuse_request(const nic::HostQp& qp, Status status,
+                                                const nic::SendRequest& request) {
   const nic::QpCapacity& has = qp.capacity();
   if (status == Status::bad_state) {
     fail(status, "the QP is in {}, and sends need RTS", name_of(qp.queue().state()));
@@ -77,12 +77,6 @@ std::span<const nic::Sge> as_sges(const ibv_sge* list, size_t count) {
   return {reinterpret_cast<const nic::Sge*>(list), count};
 }
 
-u8 wqe_flags(unsigned flags, bool signal_all) {
-  return ((flags & IBV_SEND_SIGNALED) != 0 || signal_all ? nic::wqe_flag::signaled : 0) |
-         ((flags & IBV_SEND_SOLICITED) != 0 ? nic::wqe_flag::solicited : 0) |
-         ((flags & IBV_SEND_FENCE) != 0 ? nic::wqe_flag::fence : 0);
-}
-
 void append_inline(std::vector<u8>& data, const void* start, size_t length) {
   const auto* const bytes = static_cast<const u8*>(start);
   data.insert(data.end(), bytes, bytes + std::min<size_t>(length, nic::max_inline + 1));
@@ -109,12 +103,6 @@ Status add_request(const nic::HostQp& qp, nic::HostQp::Batch& batch, u64 id,
   const Status status = batch.add(id, request);
   if (status != Status::ok && status != Status::full) refuse_request(qp, status, request);
   return status;
-}
-
-Status commit(nic::HostQp::Batch& batch) {
-  if (batch.commit() != Status::ok)
-    fail(Status::bad_state, "the QP was reset meanwhile, or was made before a fork");
-  return Status::ok;
 }
 
 ibv_wc_status status_of(const Cqe& entry) {

@@ -8,7 +8,11 @@
 namespace softdpa::runtime {
 
 std::span<const nic::Sge> as_sges(const ibv_sge* list, size_t count);
-u8 wqe_flags(unsigned flags, bool signal_all);
+inline u8 wqe_flags(unsigned flags, bool signal_all) {
+  return ((flags & IBV_SEND_SIGNALED) != 0 || signal_all ? nic::wqe_flag::signaled : 0) |
+         ((flags & IBV_SEND_SOLICITED) != 0 ? nic::wqe_flag::solicited : 0) |
+         ((flags & IBV_SEND_FENCE) != 0 ? nic::wqe_flag::fence : 0);
+}
 /// Appends to inline data that is being put together. Past the limit it only has to be too long.
 void append_inline(std::vector<u8>& data, const void* start, size_t length);
 /// All but its flags and a datagram's address. Inline data is gathered in `inline_data`.
@@ -17,7 +21,11 @@ nic::SendRequest request_of(const ibv_send_wr& wr, std::vector<u8>& inline_data)
 /// Returns ok or full.
 Status add_request(const nic::HostQp& qp, nic::HostQp::Batch& batch, u64 id,
                    const nic::SendRequest& request);
-Status commit(nic::HostQp::Batch& batch);
+inline Status commit(nic::HostQp::Batch& batch) {
+  if (batch.commit() != Status::ok)
+    fail(Status::bad_state, "the QP was reset meanwhile, or was made before a fork");
+  return Status::ok;
+}
 
 /// All of ibv_post_send. `queue()` finds the HostQp, and `add(batch, wr)` ends in add_request().
 template <class Queue, class Add>

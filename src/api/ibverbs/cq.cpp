@@ -10,7 +10,7 @@ using runtime::flags_of;
 using runtime::opcode_of;
 using runtime::status_of;
 
-int poll_cq(ibv_cq* cq, int wanted, ibv_wc* out) {
+[[gnu::flatten]] int poll_cq(ibv_cq* cq, int wanted, ibv_wc* out) {
   int count = 0;
   const int error =
       verbs_errno([&] { count = runtime::poll_completions(cq_of(cq).queue, wanted, out); });

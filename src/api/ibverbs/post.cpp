@@ -48,13 +48,13 @@ Status add_wr(Qp& qp, nic::HostQp::Batch& batch, const ibv_send_wr& wr) {
   return add_request(qp, batch, wr.wr_id, request);
 }
 
-int post_send(ibv_qp* handle, ibv_send_wr* wr, ibv_send_wr** bad) {
+[[gnu::flatten]] int post_send(ibv_qp* handle, ibv_send_wr* wr, ibv_send_wr** bad) {
   return runtime::post_sends(
       wr, bad, [&]() -> auto& { return qp_of(handle).queue; },
       [&](auto& batch, const ibv_send_wr& each) { return add_wr(qp_of(handle), batch, each); });
 }
 
-int post_recv(ibv_qp* qp, ibv_recv_wr* wr, ibv_recv_wr** bad) {
+[[gnu::flatten]] int post_recv(ibv_qp* qp, ibv_recv_wr* wr, ibv_recv_wr** bad) {
   return post_receives(wr, bad,
                        [&](u64 id, auto sges) { return qp_of(qp).queue.post_receive(id, sges); });
 }
@@ -82,8 +82,9 @@ void close_request(Qp& qp, WrBuilder& builder) {
     builder.status = add_request(qp, *builder.batch, builder.id, builder.request);
 }
 
-void wr_operation(ibv_qp_ex* handle, WqeOpcode opcode, u32 key = 0, u64 address = 0,
-                  __be32 immediate = 0, u64 operand = 0, u64 compare = 0) {
+[[gnu::flatten]] void wr_operation(ibv_qp_ex* handle, WqeOpcode opcode, u32 key = 0,
+                                   u64 address = 0, __be32 immediate = 0, u64 operand = 0,
+                                   u64 compare = 0) {
   build(handle, [&](Qp& qp, WrBuilder& builder) {
     close_request(qp, builder);
     builder.request = {.opcode = opcode,
@@ -144,7 +145,7 @@ void wr_abort(ibv_qp_ex* handle) {
   kept.reset();  // NOLINT(bugprone-use-after-move): it still holds the emptied batch
 }
 
-int wr_complete(ibv_qp_ex* handle) {
+[[gnu::flatten]] int wr_complete(ibv_qp_ex* handle) {
   build(handle, [](Qp& qp, WrBuilder& builder) {
     close_request(qp, builder);
     if (builder.status == Status::ok) commit(*builder.batch);
