@@ -93,13 +93,31 @@ void ProgramEmitter::emit_trampoline() {
   code_.L(leave_);
   code_.mov(Assembler::field(offsetof(Hart, pc)), rax);
   code_.mov(Assembler::field(offsetof(Hart, frame.budget)), r14);
-  code_.mov(rsp, Assembler::field(offsetof(Hart, frame.host_stack)));
+  emit_unwinding();
   for (size_t index = preserved.size(); index-- > 0;) code_.pop(preserved[index]);
   code_.ret();
 }
 
+// A call that is dropped stays in the CPU's return predictor, and then every one of the host's own
+// returns on the way out goes astray. To return from it instead costs one miss, so a few are.
+void ProgramEmitter::emit_unwinding() {
+  constexpr u32 most_unwound_bytes = 4 * 2 * sizeof(u64);
+  Xbyak::Label next, done;
+  code_.L(next);
+  code_.mov(rax, Assembler::field(offsetof(Hart, frame.host_stack)));
+  code_.lea(rcx, ptr[rax - 1]);
+  code_.sub(rcx, rsp);
+  code_.cmp(rcx, most_unwound_bytes);
+  code_.jae(done);
+  code_.lea(rcx, ptr[rip + next]);
+  code_.mov(qword[rsp], rcx);
+  code_.ret(8);
+  code_.L(done);
+  code_.mov(rsp, rax);
+}
+
 // A subroutine, called under region 0's map with the ecall's pc in rax. Its return address is what
-// aligns the host's stack.
+// aligns the host's stack. It returns the next pc in rax, and the zero flag if the run is over.
 void ProgramEmitter::emit_service_call() {
   enter_region(0);
   code_.L(serve_);
@@ -113,7 +131,6 @@ void ProgramEmitter::emit_service_call() {
   code_.mov(r14, Assembler::field(offsetof(Hart, frame.budget)));
   code_.test(al, al);
   code_.mov(rax, Assembler::field(offsetof(Hart, pc)));
-  code_.jz(leave_, near);
   code_.load_guest_registers();
   code_.ret();
 }
@@ -233,6 +250,7 @@ void ProgramEmitter::emit_ecall(const Located& ecall) {
   switch_to_region(0);
   code_.mov(rax, ecall.pc);
   code_.call(serve_);
+  code_.jz(leave_, near);
   emit_goto(ecall.next());
 }
 

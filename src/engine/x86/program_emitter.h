@@ -27,6 +27,7 @@ class ProgramEmitter {
 
  private:
   void emit_trampoline();
+  void emit_unwinding();
   void emit_service_call();
   void emit_block(size_t index);
   /// Runs the current block for as long as several turns are sure to come. It leaves the rest, and
