@@ -34,7 +34,7 @@ std::shared_ptr<Activation> Activation::create(std::shared_ptr<Process> process,
   auto activation =
       std::make_shared<Activation>(std::move(process), std::move(job), std::move(on_end));
   // It ends in its first slice, not here, so that the caller may hold locks that on_end takes.
-  if (!activation->process_->enrol(activation)) activation->cancelled_ = true;
+  if (!activation->process_->enrol(*activation)) activation->cancelled_ = true;
   return activation;
 }
 
@@ -47,6 +47,10 @@ Activation::Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end)
   if (ProcessObserver* const observer = process_->observer()) observer_ = observer->observe(job_);
   if (trace::is_on()) [[unlikely]]
     trace_ = std::make_unique<ActivationTrace>(*this);
+}
+
+Activation::~Activation() {
+  if (on_end_) process_->withdraw(*this);
 }
 
 Slice Activation::run() {
@@ -79,13 +83,14 @@ Slice Activation::run() {
   if (!after.ending && outlasted_slice_.load() == Nanoseconds::max())
     outlasted_slice_ = process_->machine().environment.clock.after(0);
   if (after.is_final()) activity_ = Activity::working;
-  waiting_slices_ = activity_ == Activity::waiting ? waiting_slices_ + 1 : 0;
+  waiting_slices_.store(activity_ == Activity::waiting ? waiting_slices_ + 1 : 0,
+                        std::memory_order_release);
+  if (!after.ending && on_end_ && !self_) self_ = shared_from_this();
   if (after.block) block_ = after.block;
   const Slice slice{!after.is_final(), activity_, static_cast<u64>(after.cost)};
-  lock.unlock();
+  after.ending ? end(lock, *after.ending) : lock.unlock();
 
   if (after.crash) process_->crash(*after.crash, this);
-  if (after.ending) end(*after.ending);
   if (after.block) {
     blocked_ = true;
     after.block->counter->when(
@@ -113,7 +118,7 @@ void Activation::resume(bool reached) {
 
 bool Activation::set_up_stack() {
   if (job_.context && job_.context->resume(hart_, stack_)) return true;
-  stack_ = process_->take_stack().value_or(0);
+  stack_ = process_->take_stack();
   if (stack_ == 0) return false;
   const u64 top = stack_ + align_up(isa::stack_bytes, 16);
   hart_.stack_low = top - isa::stack_bytes;
@@ -242,13 +247,14 @@ void Activation::end_observing(std::optional<Activity> activity) {
 
 void Activation::cancel() {
   cancelled_ = true;
-  end(Ending::cancelled);
+  std::unique_lock lock(slice_mutex_);
+  end(lock, Ending::cancelled);
 }
 
-void Activation::end(Ending ending) {
-  std::unique_lock lock(slice_mutex_);
+void Activation::end(std::unique_lock<std::mutex>& lock, Ending ending) {
+  const std::shared_ptr<Activation> self = std::move(self_);
   const OnEnd on_end = std::exchange(on_end_, nullptr);
-  if (!on_end) return;
+  if (!on_end) return lock.unlock();
   const u64 result = hart_.x[job_.role == Role::thread ? isa::ra : isa::a0];
   if (strand_) process_->races()->end(*strand_);
   observer_.reset();

@@ -51,6 +51,7 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
                                             OnEnd on_end);
 
   Activation(std::shared_ptr<Process> process, Job job, OnEnd on_end);
+  ~Activation() override;
 
   Slice run() override;
   /// Ends it. On return it executes nothing more.
@@ -95,6 +96,8 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   Extension device() const { return device_; }
   void select_device(Extension device) { device_ = device; }
 
+  size_t place_in_process = 0;  ///< The process's book-keeping, under its lock.
+
  private:
   /// What a slice leaves to be done after its lock is released.
   struct Aftermath {
@@ -138,13 +141,16 @@ class Activation final : public Task, public std::enable_shared_from_this<Activa
   void end_observing(std::optional<engine::Activity> activity);
   void resume(bool reached);
   Finding located(Finding finding) const;
-  void end(Ending ending);
+  /// Releases the slice's lock.
+  void end(std::unique_lock<std::mutex>& lock, Ending ending);
 
   const std::shared_ptr<Process> process_;
   const Job job_;
 
   std::mutex slice_mutex_;  ///< Held while it executes, and guards all below but the atomics.
   OnEnd on_end_;            ///< Empty once it has ended.
+  /// From its first slice to its end, if those differ. Until then the scheduler keeps it alive.
+  std::shared_ptr<Activation> self_;
   engine::Hart hart_;
   u64 stack_ = 0;
   Extension device_ = nullptr;

@@ -58,7 +58,7 @@ class CompletionContext : nic::CompletionSink, Pinned {
   void arm();
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<nic::Mutex>;
 
   bool take(const nic::Cqe& entry) override { return push(entry); }
   void wake() override {}
@@ -73,7 +73,7 @@ class CompletionContext : nic::CompletionSink, Pinned {
   const u32 id_;
   LibraryBlock ring_;
 
-  mutable std::mutex mutex_;
+  mutable nic::Mutex mutex_;
   Counts counts_;
   bool armed_ = true;
   bool overflowed_ = false;

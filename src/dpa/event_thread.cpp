@@ -16,7 +16,7 @@ void EventThread::enable(std::optional<u64> argument) {
   Lock lock(mutex_);
   job_.argument = argument.value_or(job_.argument);
   enabled_ = true;
-  activate_if_due(std::move(lock));
+  activate_if_due(lock);
 }
 
 void EventThread::expect_notifications() {
@@ -30,13 +30,14 @@ void EventThread::notify(const void* source) {
   if (trace::is_on() && !pending_) [[unlikely]]
     waker_ = trace::cause();
   pending_ = true;
-  activate_if_due(std::move(lock));
+  activate_if_due(lock);
 }
 
 void EventThread::settle() {
-  const std::vector<std::shared_ptr<Activation>> running = current();
-  let_settle(process_->machine(),
-             [&] { return current() == running ? running : decltype(current()){}; });
+  Lock lock(mutex_);
+  const u64 last = activations_ + 1;
+  lock.unlock();
+  let_settle(process_->machine(), [&] { return current(last); });
 }
 
 void EventThread::stop() {
@@ -53,43 +54,46 @@ std::optional<Job> EventThread::standing_job() {
   return job_.function == nullptr || finished_ ? std::nullopt : std::optional(job_);
 }
 
-std::vector<std::shared_ptr<Activation>> EventThread::current() {
+std::vector<std::shared_ptr<Activation>> EventThread::current(u64 last) {
   const Lock lock(mutex_);
-  if (std::shared_ptr<Activation> activation = activation_.lock()) return {std::move(activation)};
+  if (activation_ != nullptr && activations_ <= last) return {activation_->shared_from_this()};
   return {};
 }
 
-void EventThread::activate_if_due(Lock lock) {
+void EventThread::activate_if_due(Lock& lock) {
   if (busy_ || !is_due()) return;
   busy_ = true;
-  const std::optional<card::EuSet> affinity = affinity_;
+  self_ = shared_from_this();
+  if (!affinity_) return start_activation(lock);
+  const card::EuSet affinity = *affinity_;
   lock.unlock();
-  if (!affinity) return start_activation(std::nullopt);
-  process_->machine().eus.acquire(
-      *affinity, [self = shared_from_this()](u32 eu) { self->start_activation(eu); });
+  process_->machine().eus.acquire(affinity, [this](u32 eu) {
+    Lock again(mutex_);
+    eu_ = eu;
+    start_activation(again);
+  });
 }
 
-void EventThread::start_activation(std::optional<u32> eu) {
-  Lock lock(mutex_);
+void EventThread::start_activation(Lock& lock) {
   if (!is_due()) {  // It was stopped while it waited for an EU.
     lock.unlock();
-    return on_end(Ending::rescheduled, 0, eu);
+    return on_end(Ending::rescheduled, 0);
   }
   pending_ = false;
   ++activations_;
-  job_.eu = eu;
   const trace::Because woken(std::exchange(waker_, 0));
+  job_.eu = eu_;
   std::shared_ptr<Activation> activation = Activation::create(
-      process_, job_, [self = shared_from_this(), eu](Ending ending, u64 result) {
-        self->on_end(ending, result, eu);
-      });
-  activation_ = activation;
+      process_, job_, [this](Ending ending, u64 result) { on_end(ending, result); });
+  activation_ = activation.get();
+  Scheduler& scheduler = process_->machine().scheduler;
   lock.unlock();
-  process_->machine().scheduler.submit(std::move(activation));
+  scheduler.submit(std::move(activation));
 }
 
-void EventThread::on_end(Ending ending, u64 last_call, std::optional<u32> eu) {
-  if (eu) process_->machine().eus.release(*eu);
+void EventThread::on_end(Ending ending, u64 last_call) {
+  const std::shared_ptr<EventThread> self = std::move(self_);
+  if (eu_) process_->machine().eus.release(*std::exchange(eu_, std::nullopt));
   Lock lock(mutex_);
   if (ending == Ending::returned) {
     process_->machine().environment.log.write(
@@ -99,11 +103,11 @@ void EventThread::on_end(Ending ending, u64 last_call, std::optional<u32> eu) {
   }
   last_ending_ = ending;
   last_call_ = last_call;
-  activation_.reset();
+  activation_ = nullptr;
   busy_ = false;
   pending_ |= ending == Ending::retriggered;
   finished_ |= ending != Ending::rescheduled && ending != Ending::retriggered;
-  activate_if_due(std::move(lock));
+  activate_if_due(lock);
 }
 
 }  // namespace softdpa::dpa

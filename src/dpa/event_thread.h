@@ -32,7 +32,8 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   void notify(const void* source = nullptr);
   /// Says that not only queues can wake it.
   void expect_notifications();
-  /// Waits until the activation that is running has ended, or can go no further by itself.
+  /// Waits until the activation that is running has ended, or can go no further by itself, and
+  /// likewise for one that follows at once: its event may have come before the call.
   void settle();
   /// Lets a running activation settle, and then ends the thread until it is started again.
   void stop();
@@ -44,13 +45,15 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
   void look_at_source(Survey& survey, const WakeSource& source);
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<nic::Mutex>;
 
   bool is_due() const { return enabled_ && pending_ && !finished_; }
-  void activate_if_due(Lock lock);
-  void start_activation(std::optional<u32> eu);
-  void on_end(Ending ending, u64 last_call, std::optional<u32> eu);
-  std::vector<std::shared_ptr<Activation>> current();
+  /// These two may release the lock.
+  void activate_if_due(Lock& lock);
+  void start_activation(Lock& lock);
+  void on_end(Ending ending, u64 last_call);
+  /// Its activation, if it has one, unless more than `last` have begun.
+  std::vector<std::shared_ptr<Activation>> current(u64 last = ~u64{0});
 
   void look(Survey& survey);
   // These need the lock.
@@ -61,22 +64,25 @@ class EventThread : public std::enable_shared_from_this<EventThread>, Pinned {
 
   const std::shared_ptr<Process> process_;
 
-  std::mutex mutex_;
+  nic::Mutex mutex_;
   Job job_{};
   std::optional<card::EuSet> affinity_;
   bool enabled_ = false;
   bool pending_ = false;
   bool busy_ = false;  ///< It has an activation, or waits for an EU.
   bool finished_ = false;
-  trace::EventId waker_ = 0;  ///< The first of the events that are pending.
-  std::weak_ptr<Activation> activation_;
+  u64 activations_ = 0;
+  trace::EventId waker_ = 0;          ///< The first of the events that are pending.
+  Activation* activation_ = nullptr;  ///< Until it ends, and so alive.
+  // While it is busy, these two belong to whoever will end that, with or without the lock.
+  std::shared_ptr<EventThread> self_;
+  std::optional<u32> eu_;
 
   // Only surveys read these.
   bool stopped_ = false;
   bool notifiable_ = false;
   bool has_armed_source_ = false;  ///< So far in this survey.
   bool had_armed_source_ = false;  ///< In the one before.
-  u64 activations_ = 0;
   const void* last_waker_ = nullptr;
   std::optional<Ending> last_ending_;
   u64 last_call_ = 0;  ///< The return address of the call that ended it.

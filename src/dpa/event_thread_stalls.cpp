@@ -28,7 +28,7 @@ Finding EventThread::about_thread(Finding finding) const {
 void EventThread::look(Survey& survey) {
   const Lock lock(mutex_);
   had_armed_source_ = std::exchange(has_armed_source_, false);
-  if (is_out_of_service() || !activation_.expired()) return;
+  if (is_out_of_service() || activation_ != nullptr) return;
   if (busy_ && affinity_) check_for_starving(survey, *affinity_);
   if (!enabled_ && pending_ && notifiable_ && survey.persists(this, Rule::lost_wakeup, 0)) {
     survey.raise(about_thread(

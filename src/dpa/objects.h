@@ -7,6 +7,7 @@
 
 #include "base/finding.h"
 #include "dpa/machine.h"
+#include "nic/mutex.h"
 
 namespace softdpa::dpa {
 
@@ -48,7 +49,7 @@ class Objects : Pinned {
   std::shared_ptr<void> get(std::string_view kind, u64 handle) const;
 
   Machine& machine_;
-  mutable std::mutex mutex_;
+  mutable nic::Mutex mutex_;
   std::unordered_map<u64, Entry> entries_;
   std::deque<u64> remembered_;  ///< The latest that were removed.
 };

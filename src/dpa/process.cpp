@@ -112,32 +112,43 @@ bool Process::is_first(Rule rule, u64 pc) {
   return seen_.emplace(rule, pc).second;
 }
 
-bool Process::enrol(const std::shared_ptr<Activation>& activation) {
-  if (halting_ && activation->job().role == Role::thread) return false;
+bool Process::enrol(Activation& activation) {
+  if (halting_ && activation.job().role == Role::thread) return false;
   const std::lock_guard lock(mutex_);
-  if (!closed_) activations_.emplace(activation.get(), activation);
-  return !closed_;
+  if (closed_) return false;
+  activations_.push_back(&activation);
+  activation.place_in_process = activations_.size() - 1;
+  return true;
 }
 
 void Process::withdraw(Activation& activation) {
   const std::lock_guard lock(mutex_);
-  activations_.erase(&activation);
+  const size_t place = activation.place_in_process;
+  if (place >= activations_.size() || activations_[place] != &activation) return;
+  activations_[place] = activations_.back();
+  activations_[place]->place_in_process = place;
+  activations_.pop_back();
 }
 
 std::vector<std::shared_ptr<Activation>> Process::activations() {
-  const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<Activation>> all;
+  const std::lock_guard lock(mutex_);
   all.reserve(activations_.size());
-  for (const auto& [address, activation] : activations_) all.push_back(activation);
+  for (Activation* const activation : activations_) {
+    if (std::shared_ptr<Activation> alive = activation->weak_from_this().lock())
+      all.push_back(std::move(alive));
+  }
   return all;
 }
 
-std::optional<u64> Process::take_stack() {
+u64 Process::take_stack() {
   std::unique_lock lock(mutex_);
   if (spare_stacks_.empty()) {
     lock.unlock();
-    return heap_.allocate(align_up(isa::stack_bytes, 16) + SOFTDPA_MAX_ARGUMENT_BYTES,
-                          Allocation::Use::stack);
+    return heap_
+        .allocate(align_up(isa::stack_bytes, 16) + SOFTDPA_MAX_ARGUMENT_BYTES,
+                  Allocation::Use::stack)
+        .value_or(0);
   }
   const u64 stack = spare_stacks_.back();
   spare_stacks_.pop_back();

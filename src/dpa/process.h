@@ -1,7 +1,7 @@
 #pragma once
 
 #include <set>
-#include <unordered_map>
+#include <vector>
 
 #include "dpa/api_words.h"
 #include "dpa/counter.h"
@@ -94,10 +94,10 @@ class Process : Pinned {
   // For Activation.
 
   /// False if the process has ended.
-  bool enrol(const std::shared_ptr<Activation>& activation);
+  bool enrol(Activation& activation);
   void withdraw(Activation& activation);
-  /// A block for a stack and, above it, the arguments. Nothing if memory is full.
-  std::optional<u64> take_stack();
+  /// A block for a stack and, above it, the arguments. 0 if memory is full.
+  u64 take_stack();
   void return_stack(u64 stack);
 
  private:
@@ -131,9 +131,9 @@ class Process : Pinned {
   WeakSet<EventThread> event_threads_;
   std::atomic<Debugger*> debugger_ = nullptr;
 
-  std::mutex mutex_;
+  nic::Mutex mutex_;
   bool closed_ = false;
-  std::unordered_map<Activation*, std::shared_ptr<Activation>> activations_;
+  std::vector<Activation*> activations_;  ///< Each withdraws before it is destroyed.
   std::vector<u64> spare_stacks_;
 
   std::set<std::pair<Rule, u64>> seen_;

@@ -25,7 +25,7 @@ constexpr std::chrono::microseconds longest_pause = 2048us;
 /// Set while a slice runs. Work that it submits is shared out when the slice ends, and not at once:
 /// a thread that wakes another is usually about to sleep, and its host thread can then go straight
 /// on.
-thread_local bool in_slice = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool in_slice = false;
 
 }  // namespace
 
@@ -52,7 +52,7 @@ Scheduler::~Scheduler() {
   if (director_ != nullptr) director_->dismiss(*this);
   Lock lock(mutex_);
   closing_ = true;
-  work_arrived_.notify_all();
+  mutex_.call_all_sleepers();
   lock.unlock();
   for (std::thread& worker : workers_) worker.join();
 }
@@ -90,7 +90,7 @@ void Scheduler::pause(Nanoseconds time) {
 
 void Scheduler::poke() {
   const Lock lock(mutex_);
-  if (!queue(Activity::waiting).empty()) work_arrived_.notify_one();
+  if (!queue(Activity::waiting).empty() && sleepers_ > 0) mutex_.call_sleeper();
 }
 
 std::optional<Activity> Scheduler::step(Lock& lock, bool sweep) {
@@ -146,7 +146,7 @@ void Scheduler::share_work(size_t taken) {
   if (wanted <= taken || closing_ || running_ + taken >= max_workers_) return;
   // One is enough: it calls for the next at the end of its first slice, which is short.
   if (sleepers_ > 0) {
-    work_arrived_.notify_one();
+    mutex_.call_sleeper();
   } else if (workers_.size() < max_workers_) {
     workers_.push_back(start_service_thread("softdpa-dpa", [this] { work(); }));
   }
@@ -159,11 +159,15 @@ bool Scheduler::poll_for_work(Lock& lock) {
   const u64 before = submissions_;
   const auto arrived = [&] { return submissions_.load(std::memory_order_relaxed) != before; };
   lock.unlock();
-  for (const auto end = std::chrono::steady_clock::now() + polling_time;
-       !arrived() && std::chrono::steady_clock::now() < end;) {
+  const auto poll_a_little = [&] {
     for (int turn = 0; turn < 64 && !arrived(); ++turn) poller->poll();
+    return arrived();
+  };
+  if (!poll_a_little()) {
+    const auto end = std::chrono::steady_clock::now() + polling_time;
+    while (!poll_a_little() && std::chrono::steady_clock::now() < end) continue;
+    if (!arrived()) poller->rest();
   }
-  if (!arrived()) poller->rest();
   lock.lock();
   is_polling_ = false;
   return true;
@@ -185,10 +189,10 @@ void Scheduler::work() {
     if (std::exchange(has_worked, false) && poll_for_work(lock)) continue;
     ++sleepers_;
     if (queue(Activity::waiting).empty() || has_sweeper_) {
-      work_arrived_.wait(lock);
+      mutex_.sleep();
     } else {
       has_sweeper_ = true;
-      work_arrived_.wait_for(lock, pause);
+      mutex_.sleep_for(pause);
       has_sweeper_ = false;
       pause = std::min(2 * pause, longest_pause);
     }

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "base/director.h"
+#include "dpa/work_lock.h"
 #include "engine/spin_probe.h"
 
 namespace softdpa::dpa {
@@ -80,7 +81,7 @@ class Scheduler final : Director::Actor, Pinned {
   void poll_when_idle(Poller& poller) { poller_ = &poller; }
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<WorkLock>;
   using Queue = std::deque<std::shared_ptr<Task>>;
 
   bool take_step() override;
@@ -106,8 +107,7 @@ class Scheduler final : Director::Actor, Pinned {
   const size_t max_workers_;
   std::atomic<Poller*> poller_ = nullptr;
   std::atomic<u64> submissions_ = 0;
-  std::mutex mutex_;
-  std::condition_variable work_arrived_;
+  WorkLock mutex_;
   std::array<Queue, engine::activity_count> queues_;   ///< By Activity.
   std::array<i64, engine::activity_count> credits_{};  ///< The cost that each queue is owed.
   std::vector<std::thread> workers_;

@@ -151,9 +151,9 @@ Guest::Guest(dpa::Machine& machine, const isa::Image& image, Surroundings& surro
       fail(Status::invalid_value, "app {} has a damaged PCC library", app_name_);
     state_ = reinterpret_cast<softdpa_pcc_state*>(process_->memory().host(symbol->address));
   }
-  const std::optional<u64> stack = process_->take_stack();
-  if (!stack) fail(Status::no_memory, "there is no memory left for the stack of {}", app_name_);
-  stack_top_ = *stack + align_up(isa::stack_bytes, 16);
+  const u64 stack = process_->take_stack();
+  if (stack == 0) fail(Status::no_memory, "there is no memory left for the stack of {}", app_name_);
+  stack_top_ = stack + align_up(isa::stack_bytes, 16);
   hart_.stack_low = stack_top_ - isa::stack_bytes;
   publish_ports();
 }
