@@ -13,6 +13,7 @@ ALL = [
     scaling.SCALING,
     scaling.ETHERNET,
     dpa.HELLO,
+    dpa.PROFILE,
     nic.INITIATORS,
     nic.REFLECTOR,
     simulator.DCQCN,

@@ -103,4 +103,6 @@ DPACC = Benchmark("dpacc", [
         Figure(partial(dpacc, 300, FOUR_CPUS), "seconds"), Figure(bare_compile, "seconds")),
 ])
 
+PROFILE = Benchmark("profile", further=[partial(show, BUILT / "profile/profile_bench")])
+
 HELLO = Benchmark("hello", further=[partial(show, SOURCES / "startup/hello.sh")])

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/observer.h"
-
 namespace softdpa::engine {
 namespace {
 
@@ -13,13 +11,6 @@ constexpr u64 cycles_per_10_ns = 18;  // 1.8 GHz
 /// Handlers call each other last. A build that does not make jumps of those calls needs a frame for
 /// each, so they are given only this much of the budget at a time.
 constexpr i64 max_chain = 1024;
-
-Exit exit_of(const isa::Instruction& jump) {
-  constexpr u8 t0 = 5;  // The other link register.
-  if (jump.info().kind == isa::Kind::branch) return Exit::branch;
-  if (jump.rd != isa::zero) return Exit::call;
-  return jump.rs1 == isa::ra || jump.rs1 == t0 ? Exit::ret : Exit::jump;
-}
 
 }  // namespace
 
@@ -55,7 +46,8 @@ void Execution::reconsider(const Op* op, i64 budget) {
 
 void Execution::leave_code(const Op* op, i64 budget, u64 target) {
   if (target != exit_address) return fault(op, budget, {FaultKind::jump, Access::read, target});
-  if (hart_.observer != nullptr) end_run(op, target);
+  if (hart_.observer != nullptr)
+    end_run(op, target, instruction(op).info().kind == isa::Kind::branch);
   stop(op, budget - 1, Stop::returned);
 }
 
@@ -71,11 +63,6 @@ u64 Execution::counter(const Op* op, i64 budget, isa::Opcode opcode) {
   const u64 nanoseconds = interpreter_.clock_.after(retired - hart_.retired).count();
   return is_time ? nanoseconds / 1000
                  : static_cast<__uint128_t>(nanoseconds) * cycles_per_10_ns / 10;
-}
-
-void Execution::end_run(const Op* op, u64 target) {
-  hart_.observer->ran(
-      {std::exchange(run_start_, target), pc(op) + op->length, target, exit_of(instruction(op))});
 }
 
 void Execution::cut_run(const Op* op) {

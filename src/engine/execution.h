@@ -1,7 +1,10 @@
 // What the interpreter's handlers share during one run, and all that they do besides computing.
 #pragma once
 
+#include <utility>
+
 #include "engine/interpreter.h"
+#include "engine/observer.h"
 
 namespace softdpa::engine {
 
@@ -46,9 +49,18 @@ class Execution {
   u64 counter(const Op* op, i64 budget, isa::Opcode opcode);
 
   /// Tells the observer of the run that the jump at `op` ends.
-  void end_run(const Op* op, u64 target);
+  void end_run(const Op* op, u64 target, bool is_branch) {
+    hart_.observer->ran({std::exchange(run_start_, target), pc(op) + op->length, target,
+                         is_branch ? Exit::branch : exit_of(*op)});
+  }
 
  private:
+  static Exit exit_of(const Op& jump) {
+    constexpr u8 t0 = 5;  // The other link register.
+    if (jump.rd != isa::register_count) return Exit::call;
+    return jump.rs1 == isa::ra || jump.rs1 == t0 ? Exit::ret : Exit::jump;
+  }
+
   /// Tells it of all before `op`.
   void cut_run(const Op* op);
 

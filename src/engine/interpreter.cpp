@@ -118,7 +118,7 @@ bool fence(Hart& hart, i32 imm) {
 template <bool observed, Kind kind>
 [[gnu::always_inline]] inline void jump(const Op* op, const Op* target, i64 budget, Hart& hart) {
   if constexpr (kind != Kind::branch) x(hart, op->rd) = run(hart).pc(op) + op->length;
-  if constexpr (observed) run(hart).end_run(op, run(hart).pc(target));
+  if constexpr (observed) run(hart).end_run(op, run(hart).pc(target), kind == Kind::branch);
   go_to(target, budget, hart);
 }
 
@@ -126,6 +126,16 @@ template <bool observed, Kind kind>
 /// wait for its way through memory.
 enum class Link : u8 { none, a, b };
 constexpr size_t link_count = 3;
+
+template <bool observed, Link link, Opcode... opcodes>
+void handle(const Op* op, i64 budget, Hart& hart);
+
+/// For an access that is not quiet. It is a handler, so that a quiet one needs no frame.
+template <Opcode opcode, Access access>
+[[gnu::noinline]] void report_access(const Op* op, i64 budget, Hart& hart) {
+  hart.observer->accessed(run(hart).pc(op), x(hart, op->rs1) + op->imm, access);
+  handle<false, Link::none, opcode>(op, budget, hart);
+}
 
 /// A handler for an instruction, and for one that is `next` unless it jumps.
 template <bool observed, Link link, Opcode opcode, Opcode... next>
@@ -167,7 +177,10 @@ template <bool observed, Link link, Opcode opcode, Opcode... next>
     const u64 address = a + op->imm, host = address + hart.frame.bias;
     if (!allows<T, access>(hart.frame, address)) [[unlikely]]
       return refused(op, budget, hart);
-    if constexpr (observed) hart.observer->note_access(run(hart).pc(op), address, access);
+    if constexpr (observed) {
+      if (!hart.observer->quiet[static_cast<size_t>(access)].contains(address))
+        return report_access<opcode, access>(op, budget, hart);
+    }
     if constexpr (kind == Kind::load) {
       result = static_cast<u64>(load_racy<T>(host));  // NOLINT(bugprone-signed-char-misuse)
       x(hart, op->rd) = result;
@@ -332,8 +345,9 @@ std::vector<Interpreter::Op> Interpreter::decode() const {
 
     if (instruction.info().kind == Kind::branch || instruction.info().kind == Kind::jump)
       op.imm = static_cast<i32>(sizeof(Op) * (op_by_slot_[Code::slot_of(pc + op.imm)] - index));
-    current = common_index(instruction);
-    op.handler = !observed && std::max(current, next) < common.size()
+    // Pairs tell an observer nothing.
+    if (!observed || instruction.info().kind == Kind::compute) current = common_index(instruction);
+    op.handler = std::max(current, next) < common.size()
                      ? pairs[current * common.size() + next][link_between(op, ops[index + 1])]
                      : singles<observed>[static_cast<size_t>(instruction.opcode)];
   }

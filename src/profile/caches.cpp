@@ -18,9 +18,8 @@ u64 folded(u64 window_line) {
   return window_line + (window_line >> 38) * 0x9e3779;
 }
 
-/// Two lines of the arena never have the same. Those of windows all but never.
-u32 tag_of(u64 line) {
-  return 2 * static_cast<u32>(line + (line >> 38) * 0x9e3779b1) + 1;
+u8 hash_of(u64 line) {
+  return line * 0x9e3779b97f4a7c15 >> 56;
 }
 
 }  // namespace
@@ -101,24 +100,31 @@ void ThreadCaches::fence_windows(bool writes_back, bool invalidates) {
     State& state = states_[index];
     if (!state.is_window) continue;
     if (writes_back) state.is_dirty = false;
-    if (invalidates && !state.is_dirty) tags_[index] = 0;
+    if (invalidates && !state.is_dirty) drop(index);
   }
 }
 
 ThreadCaches::State* ThreadCaches::find(u64 line) {
-  // With no early exit, this becomes a few vector instructions.
-  u32 place = 0;
-  for (u32 index = 0; index < l1_lines; ++index)
-    place |= -u32{tags_[index] == tag_of(line)} & (index + 1);
-  return place == 0 ? nullptr : &states_[place - 1];
+  if (residents_[hash_of(line)] == 0) return nullptr;
+  for (size_t index = 0; index < l1_lines; ++index) {
+    if (lines_[index] == line) return &states_[index];
+  }
+  return nullptr;
 }
 
 ThreadCaches::State& ThreadCaches::bring_in(u64 line) {
   const u32 index = oldest_++ % l1_lines;
-  for (engine::LineFilter& filter : observer_.quiet) filter.erase(lines_[index] * line_bytes);
+  drop(index);
+  ++residents_[hash_of(line)];
   lines_[index] = line;
-  tags_[index] = tag_of(line);
   return states_[index] = {};
+}
+
+void ThreadCaches::drop(size_t index) {
+  const u64 line = std::exchange(lines_[index], 0);
+  if (line == 0) return;
+  for (engine::LineFilter& filter : observer_.quiet) filter.erase(line * line_bytes);
+  --residents_[hash_of(line)];
 }
 
 std::optional<bool> ThreadCaches::use(LineTable::Line& line) const {

@@ -75,6 +75,7 @@ class ThreadCaches : Pinned {
   /// Null if it is not in L1.
   State* find(u64 line);
   State& bring_in(u64 line);
+  void drop(size_t index);
   /// Notes our use of the line. Nothing if it is the first ever, or else whether it is ours alone.
   std::optional<bool> use(LineTable::Line& line) const;
   /// Fills the cache with the line unless it is there.
@@ -85,7 +86,7 @@ class ThreadCaches : Pinned {
   engine::Observer& observer_;
   const u32 id_;
   std::array<u64, l1_lines> lines_{};
-  std::array<u32, l1_lines> tags_{};  ///< Of the lines, and never 0. These are quicker to search.
+  std::array<u8, 256> residents_{};  ///< How many lines have each hash, so a miss needs no search.
   std::array<State, l1_lines> states_{};
   u32 oldest_ = 0;
   u64 company_ = 1;

@@ -62,21 +62,29 @@ class ProfiledThread final : public dpa::ThreadObserver {
 
   void end_slice(std::optional<Activity> activity) override {
     const bool spins = activity >= Activity::spinning;
+    leave_loop();
     caches_.end_slice();
     const ThreadClock::SliceTime time = clock_.end_slice(spins || !activity, !activity);
     if (recorder_) recorder_->end_slice(time, spins);
   }
 
+  // These two keep what is rare out of line, so that they need few registers.
+
   [[gnu::flatten]] void ran(const engine::Run& run) override {
+    if (run.end == loop_.end && run.start == loop_.start && run.next == loop_.next) {
+      ++laps_;
+      return;
+    }
+    if (loop_.end != 0) leave_loop();
     clock_.spend(process_.costs.of(run));
-    if (!recorder_) return;
-    if (lowest_sp != ~u64{0}) recorder_->note_stack(std::exchange(lowest_sp, ~u64{0}));
-    recorder_->ran(run);
+    if (recorder_ && (lowest_sp != ~u64{0} || !recorder_->ran_within(run)))
+      return record_slowly(run);
+    if (run.next == run.start && run.exit == engine::Exit::branch) loop_ = run;
   }
 
   [[gnu::flatten]] void accessed(u64 pc, u64 address, Access access) override {
-    if (access == Access::write && is_atomic(pc)) note(pc, caches_.access(address, Access::read));
-    note(pc, caches_.access(address, access));
+    if (access == Access::write) return written(pc, address);
+    note(pc, caches_.access(address, Access::read));
   }
 
   void served() override {
@@ -93,10 +101,30 @@ class ProfiledThread final : public dpa::ThreadObserver {
   }
 
   std::optional<u64> cycles() override {
+    leave_loop();
     return process_.drives_clock ? std::optional(clock_.cycles()) : std::nullopt;
   }
 
  private:
+  void leave_loop() {
+    if (laps_ != 0) {
+      const RunCosts::Sum lap = process_.costs.of(loop_);
+      clock_.spend({laps_ * lap.alone, laps_ * lap.busy});
+      if (recorder_) recorder_->count(loop_.start, loop_.end, static_cast<i64>(laps_));
+    }
+    laps_ = loop_.end = 0;
+  }
+
+  [[gnu::noinline, gnu::flatten]] void record_slowly(const engine::Run& run) {
+    if (lowest_sp != ~u64{0}) recorder_->note_stack(std::exchange(lowest_sp, ~u64{0}));
+    recorder_->ran(run);
+  }
+
+  [[gnu::noinline, gnu::flatten]] void written(u64 pc, u64 address) {
+    if (is_atomic(pc)) accessed(pc, address, Access::read);
+    note(pc, caches_.access(address, Access::write));
+  }
+
   bool is_atomic(u64 pc) const {
     return table_[static_cast<size_t>(process_.code.at(pc).opcode)].kind == isa::Kind::atomic;
   }
@@ -115,6 +143,10 @@ class ProfiledThread final : public dpa::ThreadObserver {
   ProfiledProcess& process_;
   const std::span<const isa::InstructionInfo> table_ = isa::instruction_table();
   const engine::Hart* hart_ = nullptr;
+  /// A loop of one run that the thread is in, unless its end is 0. Its further laps are only
+  /// counted.
+  engine::Run loop_{};
+  u64 laps_ = 0;
   ThreadClock clock_;
   ThreadCaches caches_;
   std::optional<Recorder> recorder_;

@@ -28,6 +28,13 @@ void Recorder::end_slice(const ThreadClock::SliceTime& time, bool only_spun) {
   sheets_.give_back(std::move(sheet_));
 }
 
+void Recorder::ran(const engine::Run& run) {
+  if (!is_inside(run)) [[unlikely]]
+    return ran_across_functions(run);
+  count(run.start, run.end);
+  stack_.follow(run, hart_->x[isa::sp], *this);
+}
+
 void Recorder::note_stack(u64 sp) {
   if (path_.empty() || sp - hart_->stack_low > isa::stack_bytes) return;
   u32& deepest = path_.back().context->deepest;
@@ -35,6 +42,13 @@ void Recorder::note_stack(u64 sp) {
 }
 
 void Recorder::note(u64 pc, Event event) {
+  const Offset events = pc - address_ < bytes_ ? cells_[(pc - address_) / 2].events : 0;
+  if (events == 0) [[unlikely]]
+    return note_first(pc, event);
+  ++sheet_->at<sheet::Events>(events)[event];
+}
+
+void Recorder::note_first(u64 pc, Event event) {
   if (path_.empty()) return;
   make_room();
   Offset& events = cell_of(*path_.back().context, pc).events;

@@ -16,12 +16,18 @@ class Recorder : Pinned {
   void begin_slice(const engine::Hart& hart);
   void end_slice(const ThreadClock::SliceTime& time, bool only_spun);
 
-  void ran(const engine::Run& run) {
-    if (run.start - address_ >= bytes_ || run.end - address_ > bytes_) [[unlikely]]
-      return ran_across_functions(run);
+  /// Counts a run that keeps to its function. False, with nothing done, for any other.
+  bool ran_within(const engine::Run& run) {
+    if (run.exit > engine::Exit::jump || !is_inside(run) || run.next - address_ >= bytes_)
+      return false;
     count(run.start, run.end);
-    if (run.exit > engine::Exit::jump || run.next - address_ >= bytes_)
-      stack_.follow(run, hart_->x[isa::sp], *this);
+    return true;
+  }
+  void ran(const engine::Run& run);
+  /// Of instructions of the innermost function.
+  void count(u64 start, u64 end, i64 times = 1) {
+    cells_[(end - address_) / 2].change -= times;
+    cells_[(start - address_) / 2].change += times;
   }
   void note_stack(u64 sp);
   void note(u64 pc, Event event);
@@ -40,14 +46,14 @@ class Recorder : Pinned {
 
   static sheet::Cell& cell_of(sheet::Context& context, u64 pc);
 
-  void count(u64 start, u64 end) {
-    --cells_[(end - address_) / 2].change;
-    ++cells_[(start - address_) / 2].change;
+  bool is_inside(const engine::Run& run) const {
+    return run.start - address_ < bytes_ && run.end - address_ <= bytes_;
   }
   [[gnu::noinline]] void ran_across_functions(const engine::Run& run);
   [[gnu::noinline]] void take_sheet();
   /// Changes sheets if this one is full.
   void make_room();
+  [[gnu::noinline]] void note_first(u64 pc, Event event);
   [[gnu::noinline]] void change_sheets();
   /// Finds or adds the step's call, and gives the step its context.
   sheet::Call& resolve(size_t depth);

@@ -44,13 +44,22 @@ ThreadClock::SliceTime ThreadClock::end_slice(bool waits, bool sleeps) {
 }
 
 void ThreadClock::settle() {
-  if (alone_ == 0) return;
-  keep_company();
-  const auto alone = static_cast<double>(alone_);
+  if (runs_.alone == 0) return;
+  u64 ticks = runs_.alone;
+  Each<Unit, u64> uses{};
+  uses[Unit::core] = std::exchange(runs_, {}).busy;
+  for (size_t event = 0; event < events_.size(); ++event) {
+    const u64 count = std::exchange(events_[event], 0);
+    ticks += count * event_costs[event].alone;
+    uses[event_costs[event].unit] += count * event_costs[event].busy;
+  }
+  keep_company(ticks, uses);
+
+  const auto alone = static_cast<double>(ticks);
   Each<Unit, double> terms{};
   double sum = 0;
   for (size_t unit = 0; unit < terms.size(); ++unit) {
-    const auto busy = static_cast<double>(busy_[unit]);
+    const auto busy = static_cast<double>(uses[unit]);
     sum += terms[unit] = fourth_power(company_.users[unit] * busy) - fourth_power(busy);
   }
   u64 queued = 0;
@@ -60,23 +69,21 @@ void ThreadClock::settle() {
       slice_.queued[unit] += static_cast<double>(queued) * terms[unit] / sum;
   }
   stretch_ = 1 + static_cast<double>(queued) / alone;
-  time_ += alone_ + queued;
-  slice_.running += alone_ + queued;
-  alone_ = 0;
-  busy_ = {};
+  time_ += ticks + queued;
+  slice_.running += ticks + queued;
 }
 
-void ThreadClock::keep_company() {
-  const auto alone = static_cast<double>(alone_);
-  since_look_ += alone_;
+void ThreadClock::keep_company(u64 ticks, const Each<Unit, u64>& busy) {
+  const auto alone = static_cast<double>(ticks);
+  since_look_ += ticks;
   bool is_due = static_cast<double>(since_look_) >= std::min<double>(lately_alone_, memory_ticks);
 
   const double kept = memory_ticks / (memory_ticks + alone);
   lately_alone_ = kept * lately_alone_ + alone;
   Crowd::Appetite appetite{};
   for (size_t unit = 0; unit < appetite.size(); ++unit) {
-    is_due |= busy_[unit] != 0 && lately_busy_[unit] == 0;
-    lately_busy_[unit] = kept * lately_busy_[unit] + static_cast<double>(busy_[unit]);
+    is_due |= busy[unit] != 0 && lately_busy_[unit] == 0;
+    lately_busy_[unit] = kept * lately_busy_[unit] + static_cast<double>(busy[unit]);
     if (lately_busy_[unit] < 1) lately_busy_[unit] = 0;
     appetite[unit] = lately_busy_[unit] / lately_alone_;
   }

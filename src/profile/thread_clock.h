@@ -14,10 +14,9 @@ namespace softdpa::profile {
 /// What any straight run of a program's code costs, if L1 serves it.
 class RunCosts {
  public:
-  /// Both wrap.
   struct Sum {
-    u32 alone;
-    u32 busy;
+    u64 alone;
+    u64 busy;
   };
 
   explicit RunCosts(const engine::Code& code);
@@ -46,14 +45,8 @@ class ThreadClock : Pinned {
   u32 id() const { return seat_.id; }
 
   const Crowd::Company& begin_slice();
-  void spend(RunCosts::Sum cost) {
-    alone_ += cost.alone;
-    busy_[Unit::core] += cost.busy;
-  }
-  void spend(Event event) {
-    alone_ += event_costs[event].alone;
-    busy_[event_costs[event].unit] += event_costs[event].busy;
-  }
+  void spend(RunCosts::Sum cost) { runs_ = {runs_.alone + cost.alone, runs_.busy + cost.busy}; }
+  void spend(Event event) { ++events_[event]; }
   u64 cycles();
   /// One that `waits` for another thread goes on no earlier than that.
   SliceTime end_slice(bool waits, bool sleeps);
@@ -61,12 +54,12 @@ class ThreadClock : Pinned {
  private:
   /// Turns what was spent into time.
   void settle();
-  void keep_company();
+  void keep_company(u64 ticks, const Each<Unit, u64>& busy);
 
   Crowd& crowd_;
   Crowd::Seat& seat_;
-  u64 alone_ = 0;  ///< These two since settle().
-  Each<Unit, u64> busy_{};
+  RunCosts::Sum runs_{};  ///< These two since settle().
+  Each<Event, u64> events_{};
   u64 time_;
   SliceTime slice_{};
   bool waits_ = false;
