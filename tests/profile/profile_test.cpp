@@ -141,7 +141,8 @@ TEST(Profile, WritesFilesThatOtherToolsRead) {
   EXPECT_EQ(profile["functions"][0]["name"], "count_down");
 
   const Outcome annotated = run({{"callgrind_annotate", "--inclusive=yes", "--auto=no", "--show=Ir",
-                                  "--show-percs=no", "--threshold=100", folder / "callgrind"}});
+                                  "--show-percs=no", "--threshold=100", folder / "callgrind"},
+                                 {{"LC_ALL", "C"}}});
   EXPECT_EQ(annotated.err, "");
   std::string listing = annotated.out;
   std::erase(listing, ',');

@@ -46,11 +46,9 @@ class FlameGraph {
   /// One box for all the calls of a function from one caller. Gives its width.
   double draw(const Function& function, const std::vector<const Node*>& nodes, double left,
               int row) {
-    Figures self;
     Figures total;
     std::map<Function, std::vector<const Node*>> callees;
     for (const Node* const node : nodes) {
-      self += node->self;
       total += node->total;
       for (const auto& [place, callee] : node->callees) callees[place.function].push_back(&callee);
     }
@@ -65,8 +63,7 @@ class FlameGraph {
         "\n",
         left, -row * box_height, width, box_height, as_xml(function.name), as_xml(function.file),
         100 * width / graph_width, total.instructions, total.cycles(), total.stack_bytes,
-        words_for((self.instructions != 0 ? self : total).main_cause()).colour,
-        width < box_height ? "" : as_xml(function.name));
+        words_for(total.main_cause()).colour, width < box_height ? "" : as_xml(function.name));
     for (const auto& [callee, calls] : callees) left += draw(callee, calls, left, row + 1);
     return width;
   }
