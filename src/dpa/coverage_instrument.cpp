@@ -1,6 +1,10 @@
+#include <unistd.h>
+
+#include <cstdio>
 #include <map>
 
 #include "base/spool.h"
+#include "base/status.h"
 #include "coverage/counts.h"
 #include "dpa/process.h"
 #include "dpa/watch_instruments.h"
@@ -9,19 +13,21 @@ namespace softdpa::dpa {
 namespace {
 
 struct CoveredThread final : ThreadObserver {
-  explicit CoveredThread(const coverage::CountWriter& given) : counts(given) {}
-  void ran(const engine::Run& run) override { counts.count(run.start, run.end); }
+  explicit CoveredThread(const coverage::CountWriter* given) : counts(given) {}
+  void ran(const engine::Run& run) override {
+    if (counts != nullptr) counts->count(run.start, run.end);
+  }
 
-  const coverage::CountWriter& counts;
+  const coverage::CountWriter* const counts;
 };
 
 struct CoveredProcess final : ProcessObserver {
-  explicit CoveredProcess(const coverage::CountWriter& given) : counts(given) {}
+  explicit CoveredProcess(const coverage::CountWriter* given) : counts(given) {}
   std::unique_ptr<ThreadObserver> observe(const Job& /*job*/) override {
     return std::make_unique<CoveredThread>(counts);
   }
 
-  const coverage::CountWriter& counts;
+  const coverage::CountWriter* const counts;  ///< Null if they have no file.
 };
 
 class CoverageInstrument final : public Instrument {
@@ -33,8 +39,12 @@ class CoverageInstrument final : public Instrument {
     const Program& program = process.program();
     const std::lock_guard lock(mutex_);
     std::optional<coverage::CountWriter>& counts = programs_[std::string(program.elf().bytes())];
-    if (!counts) counts.emplace(add_part(folder_), program.elf(), program.engine().code().end());
-    return std::make_unique<CoveredProcess>(*counts);
+    try {
+      if (!counts) counts.emplace(add_part(folder_), program.elf(), program.engine().code().end());
+    } catch (const Error& error) {  // A process may outlive the run, and so the folder.
+      std::fprintf(stderr, "softdpa: process %d has no coverage: %s\n", getpid(), error.what());
+    }
+    return std::make_unique<CoveredProcess>(counts ? &*counts : nullptr);
   }
 
  private:

@@ -74,6 +74,7 @@ Globals& globals() {
                    [] { globals().reporter.after_fork(true); });
     std::atexit([] { globals().reporter.report_repeats(); });
     start_trace(made->settings);
+    start_coverage(made->settings);
     hook_calls(made->director.get(), made->faults, made->settings);
     if (!made->settings.chosen_fault.empty()) {
       made->reporter.raise(
@@ -86,11 +87,13 @@ Globals& globals() {
 }
 
 /// A timeout counts from the start of the program, which may hang before its first call. Seeds,
-/// injected faults, traces and the sdk setting concern that call too.
+/// injected faults, traces and the sdk setting concern that call too. Coverage must begin before
+/// a fork.
 [[gnu::constructor]] void start_counting_at_load() {
   for (const char* const variable :
        {"SOFTDPA_TIMEOUT", "SOFTDPA_SEED", "SOFTDPA_RACES", "SOFTDPA_FAULT",
-        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE", "SOFTDPA_SDK", "SOFTDPA_TRACE"}) {
+        "SOFTDPA_FAIL_ALLOCATION", "SOFTDPA_FAIL_FIRMWARE", "SOFTDPA_SDK", "SOFTDPA_TRACE",
+        "SOFTDPA_COVERAGE"}) {
     if (std::getenv(variable) != nullptr) globals();
   }
 }

@@ -83,6 +83,12 @@ std::vector<std::shared_ptr<dpa::Process>> dpa_processes() {
   return all;
 }
 
+const std::filesystem::path& coverage_folder(const Settings& settings) {
+  static const auto* const folder = new std::filesystem::path(
+      folder_for_parts("coverage", settings.coverage, coverage::write_lcov));
+  return *folder;
+}
+
 struct Tracer {
   pid_t process;
   bool only_critical;
@@ -139,6 +145,14 @@ void start_trace(const Settings& settings) {
   });
 }
 
+void start_coverage(const Settings& settings) {
+  if (settings.coverage.empty()) return;
+  try {
+    coverage_folder(settings);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first DPA call says it
+  }
+}
+
 void add_watch_instruments(dpa::Instruments& instruments) {
   const Settings& settings = environment().settings;
   if (settings.trace_functions && !settings.trace.empty())
@@ -149,9 +163,7 @@ void add_watch_instruments(dpa::Instruments& instruments) {
 void add_coverage_instrument(dpa::Instruments& instruments) {
   const Settings& settings = environment().settings;
   if (settings.coverage.empty()) return;
-  static const auto* const folder = new std::filesystem::path(
-      folder_for_parts("coverage", settings.coverage, coverage::write_lcov));
-  instruments.push_back(dpa::make_coverage_instrument(*folder));
+  instruments.push_back(dpa::make_coverage_instrument(coverage_folder(settings)));
 }
 
 void seek_tracer() {

@@ -12,6 +12,8 @@ namespace softdpa::runtime {
 
 /// Records from now on if the settings ask for a trace.
 void start_trace(const Settings& settings);
+/// Chooses where the counts go if the settings ask for coverage, so that forked children share it.
+void start_coverage(const Settings& settings);
 
 /// Adds those that the settings ask for, for coverage and for calls of device functions.
 void add_watch_instruments(dpa::Instruments& instruments);

@@ -60,6 +60,31 @@ TEST_F(Coverage, AProgramThatIsStartedDirectlyWritesItAtItsExit) {
   EXPECT_THAT(record(), ran("leaf", 1));
 }
 
+TEST_F(Coverage, AChildThatIsForkedBeforeTheFirstCallAddsToItsParentsFile) {
+  EXPECT_EQ(run({{WATCHED, "O0", "pair"}, {{"SOFTDPA_COVERAGE", file_}}}).status, 0);
+  EXPECT_THAT(record(), AllOf(HasSubstr("FNDA:1,expect\n"), HasSubstr("FNDA:1,transmit\n"),
+                              HasSubstr("FNDA:2,on_completion\n")));
+}
+
+TEST_F(Coverage, AProcessThatOutlivesItsRunGoesOnWithout) {
+  const std::string environment = measure({"sh", "-c", "export -p"}).out;
+  const Outcome outcome = run({{"sh", "-c", environment + "$0 O0 count 2", WATCHED}});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("has no coverage: cannot make a file"));
+}
+
+TEST_F(Coverage, ATraceNeitherReplacesItNorTakesItAlongWhenItFails) {
+  const auto trace_to = [&](const std::string& trace) {
+    return run(
+        {under_softdpa({"--coverage", file_, "--trace", trace}, {WATCHED, "O0", "count", "2"})});
+  };
+  const Outcome full = trace_to("/dev/full");
+  EXPECT_NE(full.status, 0);
+  EXPECT_THAT(full.err, HasSubstr("cannot write /dev/full"));
+  EXPECT_THAT(trace_to(folder_ / "./device.info").err, HasSubstr("is given for two purposes"));
+  EXPECT_THAT(record(), ran("leaf", 1));
+}
+
 TEST_F(Coverage, AnExplorationAddsUpItsSeeds) {
   const Outcome outcome = run({{in_prefix("bin/softdpa"), "explore", "--runs", "3", "--coverage",
                                 file_, "--", WATCHED, "O0", "count", "2"}});

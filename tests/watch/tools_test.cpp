@@ -215,6 +215,8 @@ TEST(WatchTools, HaveHelpAndExplainMistakes) {
   const TempDir folder;
   const std::string bad = folder / "bad";
   write_file(bad, R"({"limits_config": {"file_size_limit_policy": 2}, "thread_config": {}})");
+  const std::string kept = folder / "kept";
+  write_file(kept, "a recording");
   const std::string tracer = "doca_dpa_hl_tracer";
   const std::vector<std::pair<Words, std::string>> mistakes{
       {tool("dpa-ps", {"-d", "mlx5_9"}), "mlx5_9"},
@@ -226,12 +228,15 @@ TEST(WatchTools, HaveHelpAndExplainMistakes) {
       {tool(tracer, {"--mode", "CRIT", "--config-file", bad}), "from 0 to 1"},
       {tool(tracer, {"--mode", "CRIT", "--config-file", bad}), "did you mean 'threads_config'"},
       {tool(tracer, {"--input-file", bad, "--parse-file", bad}), "for two purposes"},
-      {tool(tracer, {"--input-file", bad}), "is no --output-file"}};
+      {tool(tracer, {"--input-file", bad, "--parse-file", kept}), "is no --output-file"},
+      {tool(tracer, {"--input-file", folder / "none", "--parse-file", kept}), "cannot read"},
+      {{"sh", "-c", "$0 >/dev/full", in_prefix("tools/dpa-ps")}, "cannot write stdout"}};
   for (const auto& [command, message] : mistakes) {
     const Outcome outcome = run({command});
     EXPECT_NE(outcome.status, 0) << message;
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
+  EXPECT_EQ(read_file(kept), "a recording");
 }
 
 }  // namespace

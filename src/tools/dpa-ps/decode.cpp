@@ -13,13 +13,10 @@
 namespace softdpa::watch {
 namespace {
 
-/// Says whether the file is whole.
-bool for_each_record(const std::string& path, const std::function<void(const Record&)>& use) {
+std::ifstream open_record_file(const std::string& path) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream) fail_errno("cannot read " + printable(path));
-  RecordReader reader(stream, printable(path));
-  while (const std::optional<Record> record = reader.next()) use(*record);
-  return !reader.was_cut_short();
+  return stream;
 }
 
 /// Finds the lines of the calls of those processes that ran one ELF file.
@@ -28,11 +25,13 @@ class Places {
   explicit Places(const Options& options) : elf_(read_file(options.elf_file)) {
     const u64 wanted = trace::fingerprint(elf_.bytes());
     bool has_others = false;
-    for_each_record(options.input_file, [&](const Record& record) {
-      if (record.event.kind != trace::Kind::process) return;
-      if (record.event.values[0] == wanted) processes_.insert(record.event.subject);
-      has_others = has_others || record.event.values[0] != wanted;
-    });
+    std::ifstream stream = open_record_file(options.input_file);
+    RecordReader reader(stream, printable(options.input_file));
+    while (const std::optional<Record> record = reader.next()) {
+      if (record->event.kind != trace::Kind::process) continue;
+      if (record->event.values[0] == wanted) processes_.insert(record->event.subject);
+      has_others = has_others || record->event.values[0] != wanted;
+    }
     if (processes_.empty() && has_others) {
       fail(Status::invalid_value,
            "no process in {} ran {}; dpacc-extract gives the ELF file of the program that did",
@@ -63,18 +62,20 @@ int decode_events(const Options& options) {
   require_distinct({options.input_file, options.parse_file, options.elf_file});
   std::optional<Places> places;
   if (!options.elf_file.empty()) places.emplace(options);
+  // The input comes first: if the two names have been swapped, the output is the recording.
+  std::ifstream stream = open_record_file(options.input_file);
+  RecordReader reader(stream, printable(options.input_file));
   EventFile output(options.parse_file, {});
-  bool is_whole = false;
   try {
-    is_whole = for_each_record(options.input_file, [&](const Record& record) {
-      output.add(to_line(record, options.json, places ? places->of(record.event) : SourceFrame{}));
-    });
+    while (const std::optional<Record> record = reader.next())
+      output.add(
+          to_line(*record, options.json, places ? places->of(record->event) : SourceFrame{}));
   } catch (const Error&) {
     output.flush();  // What came before the damage.
     throw;
   }
   output.flush();
-  if (!is_whole)
+  if (reader.was_cut_short())
     fmt::print(stderr, "doca_dpa_hl_tracer: the last event of {} is cut short\n",
                printable(options.input_file));
   return 0;

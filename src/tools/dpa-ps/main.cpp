@@ -118,7 +118,9 @@ int run_tool(const std::string& name, int argc, char** argv) {
     if (error.get_exit_code() != 0) std::cerr << name << ": ";
     return app.exit(error) == 0 ? 0 : usage_status;
   }
-  return action(options);
+  const int status = action(options);
+  if (std::fflush(stdout) != 0) fail_errno("cannot write stdout");
+  return status;
 }
 
 }  // namespace

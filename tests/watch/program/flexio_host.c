@@ -2,7 +2,7 @@
 #include "flexio/common/sample.h"
 
 extern struct flexio_app* flex_app;
-extern flexio_func_t activate, handle;
+extern flexio_func_t activate, handle, has_handled;
 
 int main(int argc, char** argv) {
   struct ibv_context* context = open_context("mlx5_0");
@@ -15,6 +15,8 @@ int main(int argc, char** argv) {
   CHECK(flexio_event_handler_run(handler, 0));
   CHECK(flexio_process_call(process, activate, &unused,
                             (uint64_t)flexio_event_handler_get_activation_id(handler)));
+  for (uint64_t handled = 0; !handled;)
+    CHECK(flexio_process_call(process, has_handled, &handled, (uint64_t)0));
   if (argc > 1 && system(argv[1]) != 0) return EXIT_FAILURE;
   CHECK(flexio_event_handler_destroy(handler));
   CHECK(flexio_process_destroy(process));
