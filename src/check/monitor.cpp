@@ -11,7 +11,6 @@
 #include "base/status.h"
 #include "base/thread.h"
 #include "base/watch.h"
-#include "card/debugging.h"
 
 namespace softdpa::check {
 namespace {
@@ -112,7 +111,7 @@ void Monitor::run() {
 }
 
 void Monitor::look(std::optional<Nanoseconds> elapsed) {
-  if (card::is_announced(home_, card::Debugging::stopped)) return;
+  if (stop_probe_.is_anyone_stopped()) return;
   std::unique_lock turn(turn_mutex_);
   const Picture seen = survey(Occasion::routine, elapsed);
   turn.unlock();

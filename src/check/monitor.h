@@ -4,6 +4,7 @@
 // nor a stop in a debugger makes a stall.
 #pragma once
 
+#include "card/debugging.h"
 #include "check/cpu_wait.h"
 #include "check/inquiry.h"
 #include "check/reporter.h"
@@ -50,6 +51,7 @@ class Monitor : Pinned {
   Reporter& reporter_;
   card::Home& home_;
   const std::string run_;
+  const card::StopProbe stop_probe_{home_};
   std::optional<InquiryDesk> desk_;  ///< Unless the home cannot be used.
 
   std::mutex turn_mutex_;  ///< Keeps routine looks out of an examination.

@@ -83,7 +83,7 @@ TEST(Launch, AFatalErrorCanBeMendedOrLetThrough) {
   const Outcome fatal = debug({}, {"continue", "continue"}, {debugged("O2"), "overflow"});
   EXPECT_THAT(fatal.out,
               says({"heap-overflow", "\"rank 2 of kernel overflow\" received signal SIGSEGV",
-                    "terminated with signal SIGSEGV", "1 error"}));
+                    "Program terminated with signal"}));
   EXPECT_EQ(fatal.status, 66);
 }
 

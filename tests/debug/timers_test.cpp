@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/wait.h>
 
 #include <thread>
 
@@ -34,6 +35,22 @@ TEST(Standstill, PostponesTheRunsTimeoutByAsLongAsItLasts) {
   EXPECT_LE(*tally->deadline(), deadline + (HostClock().now() - start));
   const Nanoseconds own_time = running_time();
   EXPECT_LE(own_time, HostClock().now() - 20ms);
+}
+
+TEST(Standstill, IsSeenByOtherProcesses) {
+  HostProcess host;
+  const auto is_seen = [&] {
+    const pid_t child = fork();
+    if (child == 0) _exit(card::StopProbe(host.home).is_anyone_stopped() ? 1 : 0);
+    int status = 0;
+    return waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1;
+  };
+  EXPECT_FALSE(is_seen());
+  const debug::Surroundings surroundings{host.home, host.reporter, nullptr};
+  std::optional<debug::Standstill> standstill(surroundings);
+  EXPECT_TRUE(is_seen());
+  standstill.reset();
+  EXPECT_FALSE(is_seen());
 }
 
 TEST(Standstill, NoStallAgesMeanwhile) {
