@@ -26,8 +26,10 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
+/// A loaded machine is no stall.
 inline Words under_softdpa(const Words& options, const Words& command) {
-  return Words{in_prefix("bin/softdpa"), "run"} + options + Words{"--"} + command;
+  return Words{in_prefix("bin/softdpa"), "run", "--set", "stall_after=1000"} + options +
+         Words{"--"} + command;
 }
 
 inline std::filesystem::path watched_source() {

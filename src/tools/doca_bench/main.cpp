@@ -4,14 +4,20 @@
 #include "base/status.h"
 #include "companion.h"
 #include "options.h"
+#include "pipeline.h"
 #include "report.h"
 
 namespace softdpa::doca_bench {
 namespace {
 
+void check_against_device(const Options& options) {
+  const Device device = open_device(options.device);
+  for (const Workload& workload : options.workloads) check_job_size(device, workload);
+}
+
 void measure_all(const Options& options) {
   const Companion companion(options.workloads);
-  open_device(options.device);  // A wrong name should not cost the user the file.
+  check_against_device(options);  // A mistake should not cost the user the file.
   std::optional<CsvFile> csv;
   if (!options.csv_file.empty()) csv.emplace(options.csv_file, options.csv_append);
   for (const Workload& workload : options.workloads) {

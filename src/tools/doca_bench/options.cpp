@@ -182,6 +182,9 @@ Options parse_options(int argc, char** argv) {
     options.status = app.exit(error) == 0 ? 0 : usage_status;
     return options;
   }
+  std::error_code ignored;
+  if (std::filesystem::equivalent(words.input_file, options.csv_file, ignored))
+    fail(Status::invalid_value, "{} is given for two purposes", printable(options.csv_file));
   options.device = work.device;
   if (options.query.empty()) options.workloads = workloads_of(app, work, words);
   if (!words.companion.empty())

@@ -8,7 +8,6 @@
 #include "base/status.h"
 
 namespace softdpa::doca_bench {
-namespace {
 
 void check_job_size(const Device& device, const Workload& workload) {
   u64 most = 0;
@@ -18,8 +17,6 @@ void check_job_size(const Device& device, const Workload& workload) {
     fail(Status::invalid_value, "doca_dma copies at most {} bytes, not {}", most,
          workload.job_size);
 }
-
-}  // namespace
 
 template <class Task>
 void Pipeline::succeeded(Task* /*task*/, doca_data stage, doca_data owner) {
@@ -39,7 +36,6 @@ Pipeline::Pipeline(const Device& device, const Workload& workload, u64 thread,
       stages_(slots_ * workload.steps.size()),
       start_times_(slots_),
       station_(device, 2 * stages_.size()) {
-  check_job_size(device, workload);
   add_regions(device, thread, companion);
   start_contexts(companion);
   for (u64 slot = 0; slot < slots_; ++slot) {

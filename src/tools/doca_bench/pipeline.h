@@ -14,6 +14,9 @@ struct Figures {
   Latencies latencies;
 };
 
+/// Fails if the device cannot take the workload's jobs.
+void check_job_size(const Device& device, const Workload& workload);
+
 /// One thread's jobs. Step i copies from region i to region i + 1. Every step keeps the order of
 /// its jobs, so job n can have slot n modulo their number in each region.
 class Pipeline : Pinned {

@@ -124,6 +124,15 @@ TEST_F(DocaBench, AppendsOnlyToItsOwnTable) {
   EXPECT_EQ(read_file(folder_ / "other.csv"), "a,b\n");
 }
 
+TEST_F(DocaBench, AMistakeCostsNoFile) {
+  write_file(folder_ / "kept", "data");
+  for (const std::string mistake : {"--data-provider-input-file ./kept", "--device mlx5_9",
+                                    "--task-pool-size 1 --sweep uniform-job-size,1M,4M,*4"}) {
+    EXPECT_EQ(bench("--pipeline-steps doca_dma -J 1 --csv-output-file kept " + mistake).status, 2);
+    EXPECT_EQ(read_file(folder_ / "kept"), "data") << mistake;
+  }
+}
+
 TEST_F(DocaBench, AFailedJobGivesNoFigures) {
   const Outcome outcome = bench("--pipeline-steps doca_rdma::read -J 100000 --task-pool-size 4",
                                 {{"SOFTDPA_PEER_DIES_AFTER", "20"}});
