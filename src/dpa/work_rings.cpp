@@ -1,5 +1,7 @@
 #include "dpa/work_rings.h"
 
+#include "card/debugging.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -62,7 +64,10 @@ SendRing::Congestion SendRing::make_room(u32 blocks) {
   const bool can_drain = static_cast<u16>(producer_ - rung_) + blocks <= size_ &&
                          qp_.state() >= nic::QpState::ready_to_send &&
                          qp_.state() != nic::QpState::draining && !qp_.counts().receiver_not_ready;
-  if (!can_drain && machine_.nic().is_anyone_debugged()) stalled_at_.reset();
+  // The NIC's lock keeps a fork from inheriting the home's.
+  if (!can_drain &&
+      card::is_announced(nic::Nic::Lock(machine_.nic())->home, card::Debugging::attached))
+    stalled_at_.reset();
   return can_drain ? Congestion::in_flight : Congestion::stuck;
 }
 

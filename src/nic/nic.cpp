@@ -1,7 +1,5 @@
 #include "nic/nic.h"
 
-#include "card/debugging.h"
-
 #include "base/status.h"
 
 namespace softdpa::nic {
@@ -18,10 +16,6 @@ ProtectionDomain Nic::new_domain(const card::Function& function) {
 void Nic::stop_polling() {
   const Lock lock(*this);
   if (!inherited()) progress_.stop_polling();
-}
-
-bool Nic::is_anyone_debugged() const {
-  return card::is_announced(core_.home, card::Debugging::attached);
 }
 
 void Nic::set_pacer(Pacer* pacer) {

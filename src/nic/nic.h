@@ -43,9 +43,6 @@ class Nic : Pinned {
   /// two milliseconds to notice.
   void stop_polling();
 
-  /// Whether a process that shares the card has been stopped by a debugger that is still there.
-  bool is_anyone_debugged() const;
-
   /// Null sends at full speed.
   void set_pacer(Pacer* pacer);
 
