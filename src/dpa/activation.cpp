@@ -26,6 +26,9 @@ constexpr i64 probe_step_cost = 48;
 constexpr i64 short_probe = 64;
 constexpr i64 long_probe = 16 * KiB;
 constexpr u64 long_probe_period = 256;
+// A thread that has worked for so many full quanta is probed after only one in so many.
+constexpr u64 quanta_to_trust = 16;
+constexpr u64 trusted_probe_period = 4;
 
 }  // namespace
 
@@ -155,14 +158,21 @@ i64 Activation::probe_length() {
   if (activity_ == Activity::waiting) return long_probe;
   if (activity_ != Activity::working) return 4 * short_probe;
   if (quantum_ < full_quantum) return std::max(short_probe, quantum_ / 64);
-  return full_quanta_++ % long_probe_period == 0 ? long_probe : short_probe;
+  const bool is_trusted =
+      full_quanta_ >= quanta_to_trust && process_->machine().environment.director == nullptr;
+  const u64 period = is_trusted ? trusted_probe_period : 1;
+  const u64 count = full_quanta_++;
+  if (count % period != 0) return 0;
+  return count / period % long_probe_period == 0 ? long_probe : short_probe;
 }
 
 void Activation::probe(Aftermath& after) {
+  const i64 length = probe_length();
+  if (length == 0) return;
   const engine::Engine& engine = process_->program().engine();
   const bool was_spinning = activity_ != Activity::working;
   const bool is_seeded = process_->machine().environment.director != nullptr;
-  engine::SpinProbe watch(hart_, process_->memory(), engine.code(), probe_length());
+  engine::SpinProbe watch(hart_, process_->memory(), engine.code(), length);
   std::optional<Activity> verdict;
   while (!(verdict = watch.observe())) {
     // A seeded run must be able to preempt whatever other threads can notice.
