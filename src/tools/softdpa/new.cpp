@@ -36,7 +36,10 @@ std::string with_name(std::string text, const std::string& name) {
 
 void copy_template(const std::filesystem::path& from, const std::filesystem::path& to,
                    const std::string& name) {
-  create_directories(to);
+  std::error_code error;
+  create_directories(to, error);
+  if (error)
+    fail(Status::operating_system, "cannot make {}: {}", printable(to.string()), error.message());
   for (const auto& entry : std::filesystem::directory_iterator(from)) {
     std::string file = entry.path().filename();
     if (file.starts_with("dot-")) file.replace(0, 4, ".");
