@@ -168,6 +168,28 @@ TEST(Profile, RefusesMistakesBeforeAnythingRuns) {
   }
 }
 
+TEST(Profile, KeepsOldFilesUntilItHasNewOnes) {
+  const TempDir folder;
+  const std::string file = folder / "file";
+  const std::string old(1000, 'x');
+  write_file(file, old);
+  const auto expect_refusal = [&](const Words& options, const std::string& program,
+                                  const std::string& reason) {
+    const Outcome outcome = run_profiler(options, {program});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(reason));
+    EXPECT_EQ(read_file(file), old);
+  };
+  expect_refusal({"-o", file, "--set=misspelt=1"}, "true", "misspelt");
+  expect_refusal({"-o", file, "--flame", folder / "./file"}, "true", "is named twice");
+  expect_refusal({"--callgrind", file, "--trace", file}, "true", "is named twice");
+  expect_refusal({"-o", file}, file, "is named twice");
+
+  EXPECT_EQ(
+      run_profiler({"-o", file, "--flame=/dev/null", "--callgrind=/dev/null"}, {"true"}).status, 0);
+  EXPECT_EQ(read_file(file), "No device code ran.\n");
+}
+
 TEST(Profile, LeavesOutAPartThatIsDamaged) {
   const Outcome outcome = run_profiler(
       {}, {"sh", "-c", R"("$0" shapes && truncate -s 1000 "$_SOFTDPA_SPOOL_PROFILE"/*)",

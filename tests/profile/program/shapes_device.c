@@ -36,7 +36,7 @@ APART static void big_frame(void) {
   __asm__ volatile("" : : "r"(frame) : "memory");
 }
 
-#line 1 "odd <&\"\n\377>.c"
+#line 1 "odd <&\"\n\377\357\277\277>.c"
 APART static void oddly_placed(void) {
   for (int i = 0; i < 5000; i++) words[0] = i;
 }
@@ -92,7 +92,8 @@ LEVEL(d, c)
 LEVEL(e, d)
 LEVEL(f, e)
 LEVEL(g, f)
-LEVEL(h, g) LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k) LEVEL(m, l) LEVEL(n, m)
+LEVEL(h, g)
+LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k) LEVEL(m, l) LEVEL(n, m)
 
     __dpa_rpc__ uint64_t branch_out(void) {
   n();

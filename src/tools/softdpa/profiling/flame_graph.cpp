@@ -21,6 +21,11 @@ std::string as_xml(const std::string& text) {
     const bool is_markup = letter == '<' || letter == '>' || letter == '&';
     escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
   }
+  // These two are UTF-8, yet XML has no way to write them.
+  for (const char* const banned : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
+    for (size_t at = escaped.find(banned); at != std::string::npos; at = escaped.find(banned, at))
+      escaped.replace(at, 3, "\xef\xbf\xbd");
+  }
   return escaped;
 }
 
