@@ -36,6 +36,7 @@ class Victim final : roce::Responder::Owner, roce::Requester::Owner {
   void receive(roce::Packet packet, const u8* payload) {
     if (packet.service() != service_) return;
     packet.log_mtu = log_mtu;
+    is_whole_message_ = packet.meaning().first && packet.meaning().last;
     if (is_response(packet.meaning().operation)) {
       requester_.receive(packet, payload, {});
     } else {
@@ -80,6 +81,7 @@ class Victim final : roce::Responder::Owner, roce::Requester::Owner {
     return holds(address, length) ? Verdict::accepted : Verdict::access_error;
   }
   Verdict write(u32 /*key*/, u64 address, const u8* data, u32 length) override {
+    if (is_whole_message_ && !holds(address, length)) return Verdict::access_error;
     insist(holds(address, length), "a write leaves what was permitted");
     place(address, data, length);
     return Verdict::accepted;
@@ -93,6 +95,7 @@ class Victim final : roce::Responder::Owner, roce::Requester::Owner {
   roce::Service service_;
   std::vector<u8> memory_ = std::vector<u8>(memory_size);
   u32 completions_ = 0;
+  bool is_whole_message_ = false;  ///< Then write() may come with no permit(), and must refuse.
   roce::Responder responder_{*this};
   roce::Requester requester_{*this};
 };
