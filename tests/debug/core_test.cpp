@@ -25,6 +25,8 @@ std::string core_named_in(const std::string& report) {
 
 TEST(Core, HoldsEveryThreadAndTheHeap) {
   const TempDir folder;
+  // First, or gdb warns if the clock's second has changed since the core was written.
+  const std::string elf = extracted_elf(folder, debugged("O0"));
   const std::string report = overflow_in(folder);
   const fs::path core = core_named_in(report);
   const fs::path crash = captured(report, "crash file +(.*)");
@@ -36,9 +38,9 @@ TEST(Core, HoldsEveryThreadAndTheHeap) {
                     "thread 1: rank 2 of kernel overflow", marked("put"), "thread 2: rank 0",
                     "thread 4: rank 3", "thread 5: DPA thread 0 (on_event), asleep"}));
 
-  const Outcome outcome = run(merged(gdb_command(
-      {extracted_elf(folder, debugged("O0")), core},
-      {"backtrace", "print *block@4", "print arrived", "thread 4", "print rank", "info threads"})));
+  const Outcome outcome =
+      run(merged(gdb_command({elf, core}, {"backtrace", "print *block@4", "print arrived",
+                                           "thread 4", "print rank", "info threads"})));
   EXPECT_THAT(outcome.out, says({"signal SIGSEGV", "index=4) at ", marked("put"),
                                  "in overflow (block=", "$1 = {100, 101, 102, 103}", "$2 = 4",
                                  "$3 = 3", "LWP 5"}));
