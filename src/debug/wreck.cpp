@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 /// A slice can be held up for long only by a full pipe or a stopped peer.
 constexpr std::chrono::seconds patience_with_slices{20};
+/// Of one host process, which may start a new context after each fatal error.
+constexpr int most_crashes_kept = 10;
 
 fs::path base_of_files(const dpa::Process& process) {
   const std::string& chosen = process.machine().environment.settings.crash_base;
@@ -87,9 +89,10 @@ void Wreck::leave_files(const dpa::Process& process, Finding& report) const {
   try {
     const std::string first =
         fmt::format("{}.{}", absolute(base_of_files(process)).string(), getpid());
-    for (int number = 1;; ++number) {
+    for (int number = 1; number <= most_crashes_kept; ++number) {
       const std::string stem = number == 1 ? first : fmt::format("{}.{}", first, number);
-      const Fd core = fs::exists(stem + ".crash") ? Fd() : create_new(stem + ".core");
+      if (exists(fs::symlink_status(stem + ".crash"))) continue;
+      const Fd core = create_new(stem + ".core");
       const Fd crash = core ? create_new(stem + ".crash") : Fd();
       if (!crash) continue;
       write_all(crash.get(), stem + ".crash", text(process));
@@ -102,6 +105,8 @@ void Wreck::leave_files(const dpa::Process& process, Finding& report) const {
                      (missing == 0 ? "" : fmt::format(", less {} bytes over core_limit", missing)));
       return;
     }
+    report.add("core file", fmt::format("none, as all {} names that start with {} are taken",
+                                        most_crashes_kept, first));
   } catch (const std::exception& error) {
     report.add("core file", error.what());
   }

@@ -64,6 +64,34 @@ TEST(Core, FollowsTheLogFileAndTheSettings) {
               says({"$1 = 4", "Cannot access memory"}));
 }
 
+/// The script runs first, with `$base` as the name that the files will start with.
+std::string overflow_after(const TempDir& folder, const std::string& script) {
+  Command command =
+      patient({"sh", "-ec", "base=$TMPDIR/doca_dpa_fatal.$$; " + script + "; exec \"$0\" overflow",
+               debugged("O0")});
+  command.environment["TMPDIR"] = folder.path();
+  command.environment["SOFTDPA_CRASH_FILES"] = "on";
+  return run(command).err;
+}
+
+TEST(Core, PassesOverLinks) {
+  const TempDir folder;
+  const std::string report = overflow_after(
+      folder,
+      R"(ln -s target "$base.crash"; ln -s target "$base.2.core"; ln -s "$base.3.crash" "$base.3.crash")");
+  EXPECT_THAT(core_named_in(report), testing::EndsWith(".4.core")) << report;
+  EXPECT_FALSE(exists(folder / "target"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 5);
+}
+
+TEST(Core, AProcessKeepsTenAtMost) {
+  const TempDir folder;
+  EXPECT_THAT(
+      overflow_after(folder, R"(for n in "" $(seq -f .%g 2 10); do : >"$base$n.crash"; done)"),
+      says({"heap-overflow", "none, as all 10 names"}));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 10);
+}
+
 TEST(Core, FlexIoWritesOneOnRequestAndNoCrashReplacesAnother) {
   UserProgram program;
   program.modules = {"libflexio", "libibverbs"};
@@ -77,12 +105,19 @@ __dpa_rpc__ uint64_t load(uint64_t address) {
   program.host("host.c", R"(
 #include <assert.h>
 #include <libflexio/flexio.h>
+#include <stdio.h>
+#include <unistd.h>
 extern struct flexio_app* app;
 extern flexio_func_t load;
 int main(void) {
   struct ibv_device** devices = ibv_get_device_list(NULL);
   struct ibv_context* context = ibv_open_device(devices[0]);
   uint64_t result, earlier = 0;
+  char folder[4096], base[4200], name[4300];
+  assert(getcwd(folder, sizeof folder) != NULL);
+  snprintf(base, sizeof base, "%s/linked", folder);
+  snprintf(name, sizeof name, "%s.%d.core", base, (int)getpid());
+  assert(symlink("target", name) == 0);
   for (uint64_t address = 8; address <= 16; address += 8) {
     struct flexio_process* process;
     assert(flexio_process_create(context, app, NULL, &process) == FLEXIO_STATUS_SUCCESS);
@@ -92,6 +127,7 @@ int main(void) {
     assert(flexio_coredump_create(process, "early") == FLEXIO_STATUS_FAILED);
     assert(flexio_process_call(process, load, &result, address) == FLEXIO_STATUS_FATAL_ERR);
     assert(flexio_coredump_create(process, "asked") == FLEXIO_STATUS_SUCCESS);
+    assert(flexio_coredump_create(process, base) == FLEXIO_STATUS_FAILED);
     flexio_process_destroy(process);
   }
   ibv_close_device(context);
@@ -103,6 +139,7 @@ int main(void) {
   const Outcome outcome = host.wait();
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_FALSE(exists(program / fmt::format("early.{}.core", pid)));
+  EXPECT_FALSE(exists(program / "target"));
 
   const TempDir folder;
   const std::string elf = extracted_elf(folder, program / "program");

@@ -116,6 +116,22 @@ TEST(Launch, TheDevicesClockStandsStill) {
   EXPECT_GE(std::stoll("0" + captured(outcome.out, "result (\\d+)")), 300'000) << outcome.out;
 }
 
+TEST(Launch, GdbWaitsForASlowProgram) {
+  EXPECT_THAT(debug({}, {"show remotetimeout", "continue"}, {debugged("O2"), "sum"}).out,
+              says({"to respond is 600", "result 30"}));
+}
+
+TEST(Launch, RunsNothingIfGdbCouldNotConnect) {
+  const TempDir folder;
+  std::filesystem::create_directory(folder / "a:b");
+  Command command = patient({in_prefix("bin/softdpa"), "debug", "--", debugged("O2"), "sum"});
+  command.environment["TMPDIR"] = folder / "a:b";
+  const Outcome outcome = run(command);
+  EXPECT_THAT(outcome.err, HasSubstr("has a colon"));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_EQ(outcome.status, 2);
+}
+
 TEST(Launch, SaysWhenThereIsNothingToDebugOrNoGdb) {
   for (const Words& options : {Words{"--at", "finding"}, Words{"--app", "other"}}) {
     const Outcome outcome = debug(options, {}, {debugged("O2"), "sum"});
@@ -124,6 +140,8 @@ TEST(Launch, SaysWhenThereIsNothingToDebugOrNoGdb) {
   }
   EXPECT_THAT(debug({"--gdb", "/nonexistent"}, {}, {"true"}).out,
               HasSubstr("install gdb-multiarch"));
+  EXPECT_THAT(debug({"--gdb", "false"}, {}, {debugged("O2"), "sum"}).out,
+              says({"false ended before it had connected", "result 30"}));
   EXPECT_EQ(debug({"--at", "noon"}, {}, {"true"}).status, 2);
   EXPECT_EQ(debug({"--set", "stall_after=never"}, {}, {"true"}).status, 2);
   EXPECT_EQ(debug({}, {}, {}).status, 2);

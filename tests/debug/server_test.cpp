@@ -86,6 +86,7 @@ TEST(Server, RefusesBadOptions) {
       {{"mlx5_0", "-T", "1", "-s", "65536"}, "is no port"},
       {{"mlx5_0", "-T", "1", "-E", "256"}, "is no EU"},
       {{"mlx5_0", "-T", "1", "--host", "a"}, "cannot use '--host'"},
+      {{"mlx5_0", "-T", "1", "-u", ""}, "path is empty"},
       {{"mlx5_99", "-T", "1"}, "mlx5_99"}};
   for (const auto& [arguments, complaint] : cases) {
     const Outcome outcome = run(server_command(arguments));

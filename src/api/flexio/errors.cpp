@@ -28,9 +28,10 @@ std::string crash_file_name(const char* outfile, const char* ending) {
                      getpid(), ending);
 }
 
-/// Anybody can put a link in the temporary folder, so there the file must be new.
+/// Anybody can put a link in the temporary folder, so none is followed, and in falling back on
+/// that folder the file must be new.
 Fd create_crash_file(const std::filesystem::path& name) {
-  constexpr int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
+  constexpr int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC;
   const int fd = open(name.c_str(), flags | O_TRUNC, 0600);
   if (fd >= 0 || name.is_absolute()) return Fd::checked(fd, "cannot write " + name.string());
   const std::filesystem::path other = std::filesystem::temp_directory_path() / name.filename();

@@ -54,6 +54,11 @@ u64 token_from(std::string_view text) {
   return *token;
 }
 
+std::string socket_path_from(std::string_view text) {
+  if (text.empty()) fail(Status::invalid_value, "the socket's path is empty");
+  return std::string(text);
+}
+
 ServerOptions parse_server_options(int argc, char** argv) {
   constexpr option known[] = {{"token", required_argument, nullptr, 'T'},
                               {"port", required_argument, nullptr, 's'},
@@ -74,7 +79,7 @@ ServerOptions parse_server_options(int argc, char** argv) {
     if (letter == 1) options.device = optarg;
     if (letter == 'T') options.token = token_from(optarg);
     if (letter == 's') options.port = number_up_to(UINT16_MAX, "port", optarg);
-    if (letter == 'u') options.path = optarg;
+    if (letter == 'u') options.path = socket_path_from(optarg);
     if (letter == 'E') number_up_to(card::max_eus - 1, "EU", optarg);
   }
   if (optind != argc || options.device.empty() || !options.token)

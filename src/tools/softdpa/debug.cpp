@@ -88,10 +88,13 @@ std::vector<std::string> first_commands(const gdb::Door& door, const std::string
   return {connect, "tbreak -function " + kernel, "jump *$pc"};
 }
 
-void open_gdb(const Options& options, const TempDir& folder, const gdb::Greeting& greeting,
-              const Fd& program) {
-  const gdb::Door door(folder / "gdb");
-  Command command{{options.gdb, "-q", folder / greeting.elf_name}, {}, {}, false};
+void open_gdb(const Options& options, const gdb::Door& door, const TempDir& folder,
+              const gdb::Greeting& greeting, const Fd& program) {
+  // By default gdb repeats a request after 2 s, and then takes each answer for that of the next.
+  Command command{{options.gdb, "-q", "-iex", "set remotetimeout 600", folder / greeting.elf_name},
+                  {},
+                  {},
+                  false};
   if (options.batch) command.arguments.emplace_back("-batch");
   for (const auto& lines : {first_commands(door, greeting.kernel), options.gdb_commands}) {
     for (const std::string& line : lines)
@@ -99,11 +102,14 @@ void open_gdb(const Options& options, const TempDir& folder, const gdb::Greeting
   }
   Subprocess debugger(command);
   running_gdb = debugger.pid();
-  while (!child_has_ended(debugger.pid())) {
-    if (const Fd gdb = door.admit(look_for_end)) {
-      gdb::relay(gdb, program);
-      break;
-    }
+  Fd connection;
+  while (!connection && !child_has_ended(debugger.pid())) connection = door.admit(look_for_end);
+  if (connection) {
+    gdb::relay(connection, program);
+    connection = {};
+  } else {
+    fmt::print(stderr, "softdpa: {} ended before it had connected, so the program runs on\n",
+               printable(options.gdb));
   }
   siginfo_t info{};
   TEMP_FAILURE_RETRY(waitid(P_PID, debugger.pid(), &info, WEXITED | WNOWAIT));
@@ -117,6 +123,7 @@ int debug_command(const Options& given) {
   if (!options.names("debug")) options.settings.emplace_back("debug", "kernel");
   require_gdb(options.gdb);
   const TempDir folder;
+  const gdb::Door door(folder / "gdb");  // First, as it checks that the folder will do.
   Fd listener = listen_at(folder / gdb::launcher_socket);
   setenv(gdb::launcher_variable, absolute(folder.path()).c_str(), 1);
   debugged_run = start_debugged_run(options, listener);
@@ -125,7 +132,7 @@ int debug_command(const Options& given) {
   gdb::Greeting greeting;
   if (const Fd program = await_stopped_program(listener, greeting)) {
     listener = {};  // Any other runs on.
-    open_gdb(options, folder, greeting, program);
+    open_gdb(options, door, folder, greeting, program);
   } else {
     fmt::print(stderr, "softdpa: the command ended with nothing for gdb to stop at\n");
   }
