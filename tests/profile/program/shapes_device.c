@@ -85,6 +85,7 @@ __dpa_rpc__ uint64_t time_count_down(uint64_t in_microseconds) {
 APART static void leaf(void) {
   words[0] = 1;
 }
+/* clang-format off */
 LEVEL(a, leaf)
 LEVEL(b, a)
 LEVEL(c, b)
@@ -93,9 +94,15 @@ LEVEL(e, d)
 LEVEL(f, e)
 LEVEL(g, f)
 LEVEL(h, g)
-LEVEL(i, h) LEVEL(j, i) LEVEL(k, j) LEVEL(l, k) LEVEL(m, l) LEVEL(n, m)
+LEVEL(i, h)
+LEVEL(j, i)
+LEVEL(k, j)
+LEVEL(l, k)
+LEVEL(m, l)
+LEVEL(n, m)
+/* clang-format on */
 
-    __dpa_rpc__ uint64_t branch_out(void) {
+__dpa_rpc__ uint64_t branch_out(void) {
   n();
   return 0;
 }
