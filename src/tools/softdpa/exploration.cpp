@@ -58,7 +58,9 @@ std::string Exploration::replay_command(const Verdict& verdict, double timeout) 
   settings.insert(settings.end(), options_.settings.begin(), options_.settings.end());
   for (const auto& [name, value] : settings) {
     const std::string_view key = find_setting(name).key;
-    if (key != "seed" && key != "report" && key != "sarif" && key != "pcap" && key != "timeout")
+    constexpr std::string_view left_out[] = {"crash_files", "pcap", "report",
+                                             "sarif",       "seed", "timeout"};
+    if (std::ranges::count(left_out, key) == 0)
       command += " --set " + shell_quoted(fmt::format("{}={}", key, value));
   }
   if (verdict.status == check::timeout_status) command += fmt::format(" --timeout {}", timeout);
