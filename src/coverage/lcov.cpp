@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -81,12 +82,12 @@ void add_unit(SourceFiles& files, Dwarf* dwarf, Dwarf_Die unit, std::span<const 
     const std::span<const u64> counts = executions.subspan(slot_of(row.address), row.size / 2);
     const std::vector<SourceFrame> frames = isa::source_frames_at(dwarf, row.address);
     std::string callers;
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-      if (frame->line == 0 || frame->file.empty()) continue;
-      Copy& copy = copies.try_emplace({frame->file, frame->function, callers}, Copy{counts.front()})
+    for (const SourceFrame& frame : std::views::reverse(frames)) {
+      if (frame.line == 0 || frame.file.empty()) continue;
+      Copy& copy = copies.try_emplace({frame.file, frame.function, callers}, Copy{counts.front()})
                        .first->second;
-      copy.lines[frame->line] = std::max(copy.lines[frame->line], std::ranges::max(counts));
-      callers += fmt::format("{}:{}:{} ", frame->file, frame->function, frame->line);
+      copy.lines[frame.line] = std::max(copy.lines[frame.line], std::ranges::max(counts));
+      callers += fmt::format("{}:{}:{} ", frame.file, frame.function, frame.line);
     }
   }
   for (const auto& [key, copy] : copies)

@@ -1,6 +1,7 @@
 #include "engine/pointer_facts.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace softdpa::engine {
@@ -94,9 +95,9 @@ bool PointerFacts::update_awaited(size_t index) {
                            [](u8 a, u8 b) { return a != 0 && b != 0 ? a | b : 0; });
   }
   Facts awaited = common.value_or(Facts{});
-  for (auto each = block.instructions.rbegin(); each != block.instructions.rend(); ++each) {
-    const u8 wanted = std::exchange(awaited[each->rd], 0);
-    awaited[origin_of(*each)] |= wanted;
+  for (const auto& each : std::views::reverse(block.instructions)) {
+    const u8 wanted = std::exchange(awaited[each.rd], 0);
+    awaited[origin_of(each)] |= wanted;
     awaited[isa::zero] = awaited[isa::sp] = 0;
   }
   for (size_t guest = 0; guest < awaited.size(); ++guest)

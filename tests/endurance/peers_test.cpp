@@ -34,6 +34,7 @@ class Peers : public testing::Test {
 
   void run_generation() {
     std::vector<std::future<u64>> served;
+    served.reserve(listeners.size());
     for (rdma_cm_id* const listener : listeners)
       served.push_back(std::async(std::launch::async, serve_and_kill, listener, ++kills));
     for (std::future<u64>& one : served) rounds += one.get();

@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
                             (uint64_t)flexio_event_handler_get_activation_id(handler)));
   for (uint64_t handled = 0; !handled;)
     CHECK(flexio_process_call(process, has_handled, &handled, (uint64_t)0));
+  /* NOLINTNEXTLINE(bugprone-command-processor): the test gives a script */
   if (argc > 1 && system(argv[1]) != 0) return EXIT_FAILURE;
   CHECK(flexio_event_handler_destroy(handler));
   CHECK(flexio_process_destroy(process));

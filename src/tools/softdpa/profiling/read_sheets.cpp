@@ -113,7 +113,7 @@ class SheetReader {
   template <class Record>
   Record read(u64 offset) const {
     Record record;
-    std::memcpy(&record, text(offset, sizeof record).data(), sizeof record);
+    text(offset, sizeof record).copy(reinterpret_cast<char*>(&record), sizeof record);
     return record;
   }
 
