@@ -203,7 +203,8 @@ TEST_F(Captures, ReplayCanDropInsteadAndSaysWhatItLeavesOut) {
   RawQp receiver(adapter, 2);
   receiver.flow({}, ibv_flow_spec_tcp_udp{.type = IBV_FLOW_SPEC_UDP});
   // The replay's last act is to say that it is over.
-  eventually([] { return read_file("/proc/self/fd/2").find("replayed") != std::string::npos; });
+  eventually(
+      [] { return read_file("/proc/self/fd/2").find("softdpa: replayed") != std::string::npos; });
   EXPECT_EQ(receiver.take().size(), 2U);
   EXPECT_EQ(drops(),
             (Drops{{"no buffer", 3}, {"no rule", 1}, {"not captured", 2}, {"too long", 1}}));
