@@ -17,8 +17,7 @@ TEST(Cycles, LeakNothing) {
       .host(in_source("tests/endurance/programs/host.c"))
       .build();
   const char* const cycles = getenv("ENDURANCE_CYCLES");
-  // Freed device memory is remembered until 64 MiB more have been freed, or the heap is full.
-  const Outcome outcome = program.run({{"heap_size", "1M"}}, {cycles != nullptr ? cycles : "100"});
+  const Outcome outcome = program.run({}, {cycles != nullptr ? cycles : "100"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.err, "");
 

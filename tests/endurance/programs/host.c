@@ -135,12 +135,25 @@ static void flexio_objects(void) {
   ZERO(flexio_event_handler_destroy(handler));
 }
 
-/* What is freed is remembered for a while, to explain later uses. The first cycles fill that. */
+/* A freed device block is remembered until 64 MiB more have been freed. */
+static struct usage measure_with_blocks_forgotten(void) {
+  for (int i = 0; i < 16; i++) {
+    uint64_t address;
+    CHECK(doca_dpa_mem_alloc(network.dpa, 4 << 20, &address));
+    CHECK(doca_dpa_mem_free(network.dpa, address));
+    ZERO(flexio_buf_dev_alloc(process, 4 << 20, &address));
+    ZERO(flexio_buf_dev_free(process, address));
+  }
+  return measure_usage();
+}
+
+/* Destroyed objects are remembered for a while, to explain later uses. The first cycles fill that.
+ */
 static void cycle(const char* name, void (*once)(void), long cycles) {
   for (long i = 0; i < cycles; i++) once();
-  const struct usage before = measure_usage();
+  const struct usage before = measure_with_blocks_forgotten();
   for (long i = 0; i < cycles; i++) once();
-  const struct usage after = measure_usage();
+  const struct usage after = measure_with_blocks_forgotten();
   printf("%s %ld %ld %ld %ld\n", name, after.descriptors - before.descriptors,
          after.threads - before.threads, after.mappings - before.mappings,
          after.heap_bytes - before.heap_bytes);
