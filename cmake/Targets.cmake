@@ -1,12 +1,6 @@
 # The three kinds of target under src/: layers, API libraries and tools. Each takes every .cpp file
 # below its folder.
 
-function(softdpa_add_folder_if_present folder)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endfunction()
-
 function(softdpa_add_all_folders)
   file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)
   foreach(list IN LISTS lists)
@@ -33,7 +27,8 @@ endfunction()
 #
 # Makes the static library softdpa_<name>. src/ itself is on nobody's include path: a layer is
 # reached through a folder that holds only a link to it, so including a layer that is not named in
-# USES fails to compile. USES can only name layers that src/CMakeLists.txt has already added.
+# USES, nor used by one that is, fails to compile.
+# USES can only name layers that src/CMakeLists.txt has already added.
 function(softdpa_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "USES;LIBRARIES;PUBLIC_LIBRARIES")
   set(view ${PROJECT_BINARY_DIR}/layers/${name})

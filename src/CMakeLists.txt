@@ -1,7 +1,7 @@
 # The layers, lowest first. Each may use only those before it (docs/architecture.md).
 foreach(layer base isa trace coverage roce card engine nic ether dpa profile pcc doca check gdb
               debug runtime)
-  softdpa_add_folder_if_present(${layer})
+  add_subdirectory(${layer})
 endforeach()
 
 # libsoftdpa.so holds every layer, and so all the state of a process. The API libraries link to it.

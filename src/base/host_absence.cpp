@@ -1,12 +1,10 @@
 #include "base/host_absence.h"
 
-#include <unistd.h>
+#include <fmt/core.h>
 
 #include <utility>
 
-#include "base/file.h"
-#include "base/status.h"
-#include "base/text.h"
+#include "base/task_status.h"
 
 namespace softdpa {
 namespace {
@@ -24,19 +22,9 @@ struct ThreadState {
 
 /// One that cannot be seen is taken to sleep.
 ThreadState state_of(pid_t thread) {
-  constexpr size_t user_ticks = 11, system_ticks = 12;
-  try {
-    // "PID (NAME) STATE ...", where the name may hold anything.
-    const std::string stat = read_file(fmt::format("/proc/self/task/{}/stat", thread));
-    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
-    if (fields.size() <= system_ticks) return {};
-    const u64 ticks =
-        parse_size(fields[user_ticks]).value_or(0) + parse_size(fields[system_ticks]).value_or(0);
-    return {fields[0] == "S" || fields[0] == "Z",
-            static_cast<i64>(ticks) * Nanoseconds(1s) / sysconf(_SC_CLK_TCK)};
-  } catch (const Error&) {
-    return {};
-  }
+  const std::optional<TaskStatus> task = status_of_task(fmt::format("self/task/{}", thread));
+  if (!task) return {};
+  return {task->state == 'S' || task->state == 'Z', task->cpu_time};
 }
 
 }  // namespace

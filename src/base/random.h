@@ -5,7 +5,7 @@
 #include <bit>
 #include <initializer_list>
 
-#include "base/types.h"
+#include "base/hash.h"
 
 namespace softdpa {
 
@@ -13,9 +13,11 @@ namespace softdpa {
 /// a seed means the same in every build. Safe from any thread.
 class Random {
  public:
-  explicit Random(u64 seed) : state_(mix(seed)) {}
+  explicit Random(u64 seed) : state_(split_mix(seed)) {}
 
-  u64 next() { return mix(state_.fetch_add(step, std::memory_order_relaxed) + step); }
+  u64 next() {
+    return split_mix(state_.fetch_add(split_mix_step, std::memory_order_relaxed) + split_mix_step);
+  }
   /// `count` is positive.
   u64 below(u64 count) { return next() % count; }
   /// Never, for 0.
@@ -29,14 +31,6 @@ class Random {
   }
 
  private:
-  static constexpr u64 step = 0x9e3779b97f4a7c15;
-
-  static u64 mix(u64 value) {
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-    value = (value ^ value >> 27) * 0x94d049bb133111eb;
-    return value ^ value >> 31;
-  }
-
   std::atomic<u64> state_;
 };
 

@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -126,6 +128,13 @@ std::vector<std::string> Settings::read_environment(const char* const* entries) 
     assign_setting(*this, *info, variable, entry.substr(equals + 1));
   }
   return complaints;
+}
+
+Settings settings_of_tool() {
+  Settings settings;
+  for (const std::string& complaint : settings.read_environment(environ))
+    fmt::print(stderr, "softdpa: {}\n", complaint);
+  return settings;
 }
 
 }  // namespace softdpa

@@ -38,6 +38,9 @@ struct Settings {
   }
 };
 
+/// Those of this process's environment. The complaints go to stderr.
+Settings settings_of_tool();
+
 struct SettingInfo {
   std::string_view key;
   std::string_view help;

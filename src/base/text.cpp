@@ -58,6 +58,18 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+std::optional<u64> parse_digits(std::string_view text, int base) {
+  u64 number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<u64> parse_whole(std::string_view text, int base) {
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  return hex ? parse_digits(text.substr(2), 16) : parse_digits(text, base);
+}
+
 std::optional<u64> parse_size(std::string_view text) {
   const std::string lower = to_lower(trim(text));
   const bool hex = lower.starts_with("0x");
@@ -101,6 +113,15 @@ std::string printable(std::string_view text) {
     }
   }
   return result;
+}
+
+std::string xml_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    const bool is_markup = c == '<' || c == '>' || c == '&' || c == '"';
+    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
 }
 
 std::string shell_quoted(const std::string& word) {

@@ -1,10 +1,9 @@
 #include "card/address.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
-#include <charconv>
 
 #include "base/text.h"
 
@@ -12,10 +11,8 @@ namespace softdpa::card {
 namespace {
 
 std::optional<u32> hex_field(std::string_view text, u32 max) {
-  u32 value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, 16);
-  if (error != std::errc() || end != text.end() || value > max) return std::nullopt;
-  return value;
+  const std::optional<u64> value = parse_digits(text, 16);
+  return value > max ? std::nullopt : std::optional<u32>(value);
 }
 
 }  // namespace
@@ -62,9 +59,7 @@ std::string to_string(const Ipv4& address) {
 }
 
 std::string to_string(const Mac& mac) {
-  std::string text;
-  for (const u8 byte : mac) text += fmt::format(":{:02x}", byte);
-  return text.substr(1);
+  return fmt::format("{:02x}", fmt::join(mac, ":"));
 }
 
 std::string to_string(const Gid& gid) {

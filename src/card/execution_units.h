@@ -44,7 +44,6 @@ class ExecutionUnits {
 
   u32 partition() const { return partition_; }
   const EuSet& on_card() const { return on_card_; }
-  const EuSet& usable() const { return usable_; }
   u32 count() const { return usable_.count(); }
   bool is_usable(u32 eu) const { return eu < max_eus && usable_[eu]; }
 

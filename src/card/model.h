@@ -17,7 +17,6 @@ struct Model {
   bool has_dpa;
   bool has_arm_cores;
   std::string_view image_type = "FS4";  ///< The layout of its flash.
-  u32 vendor_id = 0x02c9;
   u32 ports = 2;
 };
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <thread>
 
 #include "base/status.h"
@@ -33,13 +32,6 @@ u64 initial_value(std::string_view name) {
   return setting->initial;
 }
 
-std::optional<u64> stored_number(std::string_view word, int base = 10) {
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base);
-  if (error != std::errc() || end != word.end()) return std::nullopt;
-  return value;
-}
-
 /// A text is one word: in quotes, with %XX for any byte that would break it up.
 std::string word_for_text(std::string_view text) {
   std::string word;
@@ -60,7 +52,7 @@ std::optional<std::string> stored_text(std::string_view word) {
       text += word[at];
       continue;
     }
-    const std::optional<u64> byte = stored_number(word.substr(at + 1, 2), 16);
+    const std::optional<u64> byte = parse_digits(word.substr(at + 1, 2), 16);
     at += 2;
     if (!byte || at >= word.size()) return std::nullopt;
     text += static_cast<char>(*byte);
@@ -111,7 +103,7 @@ void StoredSettings::parse(std::string_view contents) {
   for (const std::string_view line : split(contents, "\r\n")) {
     const std::vector<std::string_view> words = split(line, " \t");
     if (words.empty()) continue;
-    const std::optional<u64> number = stored_number(words.back());
+    const std::optional<u64> number = parse_digits(words.back(), 10);
     if (words.size() != 2 || has_heading == (words[0] == settings_heading) ||
         !(number || (has_heading && stored_text(words[1])))) {
       refuse(fmt::format("is damaged at '{}', in line {}", printable(line.substr(0, 60)),
@@ -166,7 +158,7 @@ void StoredSettings::await_writers(Home& home) {
 u64 StoredSettings::get(const std::string& key, u64 initial) const {
   const auto found = values_.find(key);
   if (found == values_.end()) return initial;
-  const std::optional<u64> number = stored_number(found->second);
+  const std::optional<u64> number = parse_digits(found->second, 10);
   if (!number) refuse(fmt::format("has text for {}, which is a number", key));
   return *number;
 }

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "base/task_status.h"
 #include "base/thread.h"
 #include "base/watch.h"
 
@@ -27,8 +28,7 @@ constexpr std::chrono::seconds patience_at_timeout{1};
 bool only_service_threads_remain() {
   char byte = 0;
   if (readlink("/proc/self/exe", &byte, 1) >= 0) return false;  // The main thread lives.
-  const std::string stat = read_file("/proc/self/stat");
-  if (!stat.substr(stat.rfind(')')).starts_with(") Z")) return false;
+  if (status_of_task("self").value_or(TaskStatus{}).state != 'Z') return false;
   const std::string program = read_file("/proc/self/comm");
   size_t others = 0;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/user_text.h"
 #include "check/report.h"
 
 namespace softdpa::check {
@@ -25,7 +26,7 @@ void require_some_rule(const std::string& pattern) {
 }
 
 std::vector<std::string_view> words_before_comment(std::string_view line) {
-  std::vector<std::string_view> words = split(line, " \t\r");
+  std::vector<std::string_view> words = split(line, " \t");
   words.erase(std::ranges::find_if(words, [](auto word) { return word.starts_with('#'); }),
               words.end());
   return words;
@@ -33,16 +34,14 @@ std::vector<std::string_view> words_before_comment(std::string_view line) {
 
 }  // namespace
 
-Suppressions::Suppressions(std::string_view text, std::string_view name) {
-  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+Suppressions::Suppressions(std::string_view bytes, std::string_view name) {
+  const std::string whole = plain_text(bytes, printable(name));
+  std::string_view text = whole;
   for (size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     const std::vector<std::string_view> words = words_before_comment(line);
     try {
-      if (line.find('\0') != std::string_view::npos)
-        fail(Status::bad_config, "this is not UTF-8 text");
       if (words.empty()) continue;
       if (!words[0].starts_with("version=")) {
         lines_.push_back(parse_line(words));
@@ -77,7 +76,7 @@ Suppressions::Line Suppressions::parse_line(std::span<const std::string_view> wo
 Suppressions Suppressions::read(const std::string& path) {
   if (path.empty()) return {};
   try {
-    return {read_file(path, 16 * MiB), path};
+    return {read_file(path, max_user_file), path};
   } catch (const Error& error) {
     fail(Status::bad_config, "suppressions: {}", error.what());
   }

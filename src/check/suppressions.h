@@ -15,7 +15,7 @@ class Suppressions {
  public:
   Suppressions() = default;
   /// `name` is for messages. Fails with bad_config, naming the line.
-  Suppressions(std::string_view text, std::string_view name);
+  Suppressions(std::string_view bytes, std::string_view name);
   /// An empty path gives none. Fails with bad_config.
   static Suppressions read(const std::string& path);
 

@@ -24,7 +24,7 @@ std::shared_ptr<const Wreck> Hub::wreck_of(const std::shared_ptr<dpa::Process>& 
 std::string_view Hub::answer(std::string_view errand) {
   const std::vector<std::string_view> words = split(errand, " ");
   for (const Record& record : opened_records()) {
-    if (words.size() < 2 || gdb::number_from_hex(words[1]) != record.token) continue;
+    if (words.size() < 2 || parse_digits(words[1], 16) != record.token) continue;
     if (words.size() == 2) return record.attendant->answer({});
     if (Fd socket = connect_to(surroundings_.home.socket_path(words[2])))
       return record.attendant->answer(std::move(socket));

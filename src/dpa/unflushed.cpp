@@ -5,23 +5,6 @@
 #include "dpa/activation.h"
 
 namespace softdpa::dpa {
-namespace {
-
-Finding never_started(std::string_view queue, u64 count, const HostCall& made) {
-  Finding finding{
-      Rule::unflushed_post,
-      fmt::format("{} posted to the {} queue never started",
-                  count == 1 ? "1 request" : fmt::format("{} requests", count), queue),
-      {},
-      "give the last post DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH or, with Verbs, commit after it"};
-  return finding.add("queue made", made);
-}
-
-}  // namespace
-
-Finding unflushed_finding(std::string_view queue, u64 count, const HostCall& made) {
-  return never_started(queue, count, made).add("ended", current_host_call());
-}
 
 void Unflushed::note_poster(const Activation& poster) {
   if (return_address_.load(std::memory_order_relaxed) == 0) [[unlikely]] {
@@ -32,7 +15,13 @@ void Unflushed::note_poster(const Activation& poster) {
 }
 
 Finding Unflushed::finding(u64 count) {
-  Finding found = never_started(queue_, count, made_);
+  Finding found{
+      Rule::unflushed_post,
+      fmt::format("{} posted to the {} queue never started",
+                  count == 1 ? "1 request" : fmt::format("{} requests", count), queue_),
+      {},
+      "give the last post DOCA_DPA_DEV_SUBMIT_FLAG_FLUSH or, with Verbs, commit after it"};
+  found.add("queue made", made_);
   const std::lock_guard lock(mutex_);
   if (const std::shared_ptr<Process> process = process_.lock()) {
     const SourceFrame at =

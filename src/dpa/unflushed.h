@@ -11,9 +11,6 @@ namespace softdpa::dpa {
 class Activation;
 class Process;
 
-/// For a queue that ends with `count` requests which it was never told to start.
-Finding unflushed_finding(std::string_view queue, u64 count, const HostCall& made);
-
 /// Counts the requests of a queue that device code has posted, and those of them that it has
 /// flushed, committed or rung. The queue's owner serialises the calls that count.
 class Unflushed : Pinned {

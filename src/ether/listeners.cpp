@@ -1,10 +1,5 @@
 #include "ether/listeners.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "base/status.h"
 
 namespace softdpa::ether {
 namespace {
@@ -28,26 +23,8 @@ roce::Packet packet_of(u32 length) {
 
 }  // namespace
 
-struct Listeners::Board {
-  std::atomic<u64> changes;
-  /// A bit for each port, by the process's first block of QP numbers. A killed one leaves it set.
-  std::array<std::atomic<u8>, nic::qp_blocks> ports;
-};
-
-Listeners::Listeners(nic::Core& core) : core_(core), ports_(core.card.model().ports) {
-  const std::string path = core.home.path() / board_name;
-  const std::string what = "cannot share " + path;
-  const Fd file = Fd::checked(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), what);
-  if (ftruncate(file.get(), sizeof(Board)) != 0) fail_errno(what);
-  void* const memory =
-      mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (memory == MAP_FAILED) fail_errno(what);
-  board_ = static_cast<Board*>(memory);
-}
-
-Listeners::~Listeners() {
-  munmap(board_, sizeof *board_);
-}
+Listeners::Listeners(nic::Core& core)
+    : core_(core), board_(core.home, board_name), ports_(core.card.model().ports) {}
 
 bool Listeners::is_frame(const nic::Arrival& arrival) {
   return arrival.packet.source_qp == frame_mark;

@@ -5,6 +5,7 @@
 // that its list is still good. The frames travel over the NIC's links.
 #pragma once
 
+#include "card/shared_file.h"
 #include "ether/headers.h"
 #include "nic/core.h"
 
@@ -13,7 +14,6 @@ namespace softdpa::ether {
 class Listeners : Pinned {
  public:
   explicit Listeners(nic::Core& core);
-  ~Listeners();
 
   /// Whether send() made it. Its function is then the port.
   static bool is_frame(const nic::Arrival& arrival);
@@ -27,7 +27,11 @@ class Listeners : Pinned {
   bool send(u32 port, Frame frame);
 
  private:
-  struct Board;
+  struct Board {
+    std::atomic<u64> changes;
+    /// A bit for each port, by the process's first block of QP numbers. A killed one leaves it set.
+    std::array<std::atomic<u8>, nic::qp_blocks> ports;
+  };
   struct PerPort {
     std::unique_ptr<card::Claim> claim;
     std::vector<std::shared_ptr<nic::Link>> links;
@@ -36,7 +40,7 @@ class Listeners : Pinned {
   void refresh();
 
   nic::Core& core_;
-  Board* board_;
+  const card::SharedFile<Board> board_;
   u64 seen_changes_ = 0;
   std::vector<PerPort> ports_;
 };

@@ -1,52 +1,36 @@
 #include "fabric/document.h"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "base/user_text.h"
+#include "base/user_yaml.h"
 
 namespace softdpa::fabric {
 namespace {
 
 class YamlImport {
  public:
-  YamlImport(std::string source, bool has_lines, std::filesystem::path folder)
-      : source_(std::move(source)), has_lines_(has_lines), folder_(std::move(folder)) {}
+  YamlImport(YamlSource source, std::filesystem::path folder)
+      : source_(std::move(source)), folder_(std::move(folder)) {}
 
   Value load(const std::string& text) {
-    try {
-      std::vector<YAML::Node> documents = YAML::LoadAll(text);
-      std::erase_if(documents, [](const YAML::Node& node) { return node.IsNull(); });
-      if (documents.empty()) fail(Status::invalid_value, "{}: it is empty", source_);
-      if (documents.size() > 1) {
-        fail(Status::invalid_value, "{}: a second document begins here; keep one in each file",
-             place(documents[1].Mark()));
-      }
-      return convert(documents[0], "", documents[0].Mark(), 0);
-    } catch (const YAML::Exception& error) {
-      fail(Status::invalid_value, "{}: this is not YAML: {}", place(error.mark),
-           printable(error.msg));
-    }
+    const YAML::Node document = parse_user_yaml(text, source_);
+    if (document.IsNull()) fail(Status::invalid_value, "{}: it is empty", source_.name);
+    return convert(document, "", document.Mark(), 0);
   }
 
  private:
-  /// Aliases can make a short text endless.
-  static constexpr u32 max_depth = 16;
   static constexpr u32 max_values = 4'000'000;
 
-  std::string place(const YAML::Mark& mark) const {
-    return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
-  }
-
   Value convert(const YAML::Node& node, const std::string& name, const YAML::Mark& mark,
-                u32 depth) {
-    Value value = Value::scalar(name, node.IsScalar() ? node.Scalar() : "", place(mark));
+                int depth) {
+    Value value = Value::scalar(name, node.IsScalar() ? node.Scalar() : "", source_.place(mark));
     value.folder = folder_;
-    if (depth > max_depth || ++values_ > max_values) value.refuse("too deeply nested, or too long");
+    if (depth > max_user_nesting || ++values_ > max_values)
+      value.refuse("too deeply nested, or too long");
     if (node.IsSequence()) {
       value.kind = Value::Kind::list;
       for (const auto& item : node) {
@@ -65,48 +49,22 @@ class YamlImport {
     return value;
   }
 
-  std::string source_;
-  bool has_lines_;
+  YamlSource source_;
   std::filesystem::path folder_;
   u32 values_ = 0;
 };
 
-std::optional<u64> parse_whole(std::string_view text) {
-  const bool hex = text.starts_with("0x");
-  u64 number = 0;
-  const auto [end, error] =
-      std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), number, hex ? 16 : 10);
-  if (error != std::errc() || end != text.end()) return {};
-  return number;
-}
-
-/// What these files mean is all ASCII, so other characters need only stay other characters.
-std::string narrow_utf16(std::string_view bytes, bool little_endian) {
-  std::string text;
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const u32 unit = u8(bytes[i + !little_endian]) | u8(bytes[i + little_endian]) << 8;
-    if (unit >= 0x800) text += char(0xe0 | unit >> 12);
-    if (unit >= 0x80) text += char(unit >= 0x800 ? 0x80 | (unit >> 6 & 63) : 0xc0 | unit >> 6);
-    text += char(unit >= 0x80 ? 0x80 | (unit & 63) : unit);
-  }
-  return text;
-}
-
 }  // namespace
 
-std::string read_text(const std::filesystem::path& file) {
-  std::string text = read_file(file, GiB);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    text = narrow_utf16(text, text[0] == '\xff');
+std::string with_plain_spaces(std::string text) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool no_break = text[at] == '\xc2' && text[at + 1] == '\xa0';
+    text[kept++] = no_break ? ' ' : text[at];
+    at += no_break;
   }
-  std::string plain;
-  for (size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
-    if (text.compare(i, 2, "\r\n") == 0) continue;
-    const bool unbreakable_space = text.compare(i, 2, "\xc2\xa0") == 0;
-    i += unbreakable_space;
-    plain += unbreakable_space ? ' ' : text[i] == '\r' ? '\n' : text[i];
-  }
-  return plain;
+  text.resize(kept);
+  return text;
 }
 
 Value Value::scalar(std::string name, std::string text, std::string where) {
@@ -114,11 +72,12 @@ Value Value::scalar(std::string name, std::string text, std::string where) {
 }
 
 Value Value::from_yaml_file(const std::filesystem::path& file) {
-  return YamlImport(printable(file.string()), true, file.parent_path()).load(read_text(file));
+  return YamlImport({printable(file.string())}, file.parent_path())
+      .load(with_plain_spaces(read_text(file)));
 }
 
 Value Value::from_yaml(const std::string& text, const std::string& where) {
-  return YamlImport(where, false, {}).load(text);
+  return YamlImport({where, false}, {}).load(text);
 }
 
 void Value::set(std::string_view path, Value value) {

@@ -67,7 +67,7 @@ struct Value {
   [[noreturn]] void expected(std::string_view what) const;
 };
 
-/// The text of a file, in UTF-8 with plain line ends, however an editor saved it.
-std::string read_text(const std::filesystem::path& file);
+/// Tables that were copied from a page have no-break spaces.
+std::string with_plain_spaces(std::string text);
 
 }  // namespace softdpa::fabric

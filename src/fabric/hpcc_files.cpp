@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "base/user_text.h"
 
 namespace softdpa::fabric {
 namespace {
@@ -15,7 +16,9 @@ namespace {
 class Rows {
  public:
   explicit Rows(const std::filesystem::path& file)
-      : name_(printable(file.string())), text_(read_text(file)), rest_(text_) {
+      : name_(printable(file.string())),
+        text_(with_plain_spaces(read_text(file, GiB))),
+        rest_(text_) {
     advance();
   }
 

@@ -1,11 +1,11 @@
-// Times, rates and sizes as people write them.
+// The simulator's times and rates.
 #pragma once
 
 #include <limits>
 #include <optional>
 #include <string_view>
 
-#include "base/types.h"
+#include "base/quantity.h"
 
 namespace softdpa::fabric {
 
@@ -30,15 +30,7 @@ constexpr double gbps_of(u64 bytes, Picoseconds time) {
   return time == 0 ? 0 : 8000.0 * static_cast<double>(bytes) / static_cast<double>(time);
 }
 
-/// A number that is not negative, such as 12, 0.5 or 1e-6.
-std::optional<double> parse_number(std::string_view text);
-/// The same, or a percentage.
-std::optional<double> parse_fraction(std::string_view text);
 /// With a unit from ps to s. Only 0 needs none.
 std::optional<Picoseconds> parse_time(std::string_view text);
-/// As in 100G, 25Gbps, 400Gb/s or 500M: powers of 1000.
-std::optional<BitsPerSecond> parse_rate(std::string_view text);
-/// As in 1500, 64K, 1.5MB or 2GiB: powers of 1024, as everywhere in softdpa.
-std::optional<u64> parse_bytes(std::string_view text);
 
 }  // namespace softdpa::fabric

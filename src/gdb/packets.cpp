@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <utility>
+
+#include "base/text.h"
 
 namespace softdpa::gdb {
 namespace {
@@ -51,7 +52,7 @@ std::optional<Input> PacketReader::take_checksum(char byte) {
   checksum_ += byte;
   if (checksum_.size() < 2) return std::nullopt;
   place_ = Place::between;
-  if (number_from_hex(checksum_) != u64{sum_} || payload_.size() > max_payload)
+  if (parse_digits(checksum_, 16) != u64{sum_} || payload_.size() > max_payload)
     return Input{Input::Kind::corrupt};
   return Input{Input::Kind::packet, std::move(payload_)};
 }
@@ -79,18 +80,11 @@ std::optional<std::string> bytes_from_hex(std::string_view digits) {
   if (digits.size() % 2 != 0) return std::nullopt;
   std::string bytes;
   for (size_t at = 0; at < digits.size(); at += 2) {
-    const std::optional<u64> byte = number_from_hex(digits.substr(at, 2));
+    const std::optional<u64> byte = parse_digits(digits.substr(at, 2), 16);
     if (!byte) return std::nullopt;
     bytes += static_cast<char>(*byte);
   }
   return bytes;
-}
-
-std::optional<u64> number_from_hex(std::string_view digits) {
-  u64 number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, 16);
-  if (error != std::errc() || end != digits.end()) return std::nullopt;
-  return number;
 }
 
 }  // namespace softdpa::gdb

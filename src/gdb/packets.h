@@ -47,6 +47,5 @@ std::string frame(std::string_view payload);
 
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> bytes_from_hex(std::string_view digits);
-std::optional<u64> number_from_hex(std::string_view digits);
 
 }  // namespace softdpa::gdb

@@ -35,20 +35,11 @@ T well_formed(std::optional<T> value) {
 }
 
 u64 take_number(std::string_view& text, char separator) {
-  return well_formed(number_from_hex(take_field(text, separator)));
+  return well_formed(parse_digits(take_field(text, separator), 16));
 }
 
 ThreadId thread_id_of(std::string_view text) {
-  return text.empty() || text == "-1" ? every_thread : well_formed(number_from_hex(text));
-}
-
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text)) {
-    const bool is_markup = c == '<' || c == '>' || c == '&' || c == '"';
-    escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return escaped;
+  return text.empty() || text == "-1" ? every_thread : well_formed(parse_digits(text, 16));
 }
 
 /// With an OS, gdb would step by planting breakpoints.
@@ -230,7 +221,7 @@ const Thread& Session::find_thread(ThreadId id) const {
 std::string Session::read_registers(std::string_view number) const {
   std::span<const u64> values = find_thread(selected_).registers;
   if (!number.empty()) {
-    const u64 index = well_formed(number_from_hex(number));
+    const u64 index = well_formed(parse_digits(number, 16));
     if (index >= values.size()) return refused;
     values = values.subspan(index, 1);
   }
@@ -279,7 +270,7 @@ Session::Answer Session::resume(std::string_view actions) {
     const bool has_signal = verb.starts_with('C') || verb.starts_with('S');
     if (!has_signal && verb != "c" && verb != "s") return refused;
     parsed.push_back({thread_id_of(action), verb[0] == 's' || verb[0] == 'S',
-                      has_signal && well_formed(number_from_hex(verb.substr(1))) != 0});
+                      has_signal && well_formed(parse_digits(verb.substr(1), 16)) != 0});
   }
   if (parsed.empty()) return refused;
   target_.resume(parsed);
@@ -291,7 +282,7 @@ std::string Session::thread_list() const {
   std::string text = "<threads>";
   for (const Thread& thread : stop_.is_end() ? std::span<const Thread>() : target_.threads()) {
     text += fmt::format(R"(<thread id="{:x}" name="{}">{}</thread>)", thread.id,
-                        xml_text(thread.name), xml_text(thread.state));
+                        xml_escaped(thread.name), xml_escaped(thread.state));
   }
   return text + "</threads>";
 }

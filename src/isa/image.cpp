@@ -40,10 +40,6 @@ const std::string* Image::elf_for(std::string_view target) const {
   return found == targets.end() ? nullptr : &elfs.at(found->elf);
 }
 
-bool Image::has_feature(std::string_view feature) const {
-  return features && std::ranges::find(*features, feature) != features->end();
-}
-
 std::string write_image(const Image& image) {
   ContainerWriter out;
   out.text(image.app_name);

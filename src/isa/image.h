@@ -58,7 +58,6 @@ struct Image {
 
   /// Null if it was not built for that target.
   const std::string* elf_for(std::string_view target) const;
-  bool has_feature(std::string_view feature) const;
 
   bool operator==(const Image&) const = default;
 };

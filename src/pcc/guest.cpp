@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "dpa/activation.h"
-#include "dpa/device_format.h"
 #include "dpa/diagnosis.h"
 
 namespace softdpa::pcc {
@@ -13,23 +12,6 @@ namespace {
 /// A tenth of a second on a card, where a handler has microseconds.
 constexpr i64 handler_budget = 200'000'000;
 constexpr i64 trap_cost = 1000;
-constexpr u32 max_sampled = 256;
-
-struct PortCounter {
-  u32 port;
-  bool sent;
-};
-
-std::optional<PortCounter> decode_counter(u32 id) {
-  const u32 type = id >> 4 & 0xf;
-  if ((id & ~0x100'00ffU) != 0 || (type != 1 && type != 2) || (id & 0xf) >= max_ports)
-    return std::nullopt;
-  return PortCounter{id & 0xf, type == 2};
-}
-
-[[noreturn]] void refuse_counters(std::string message, std::string advice) {
-  throw dpa::DeviceError({Rule::pcc_bad_counter, std::move(message), {}, std::move(advice)});
-}
 
 /// Shows one call of a handler to the machine's instruments, as an activation of one slice.
 class ObservedCall : Pinned {
@@ -57,83 +39,6 @@ class ObservedCall : Pinned {
 
 }  // namespace
 
-struct CommonServices {
-  static u64 print(Guest& guest) {
-    const std::string text = dpa::format_device_text(
-        {[&](int index) { return guest.argument(index); },
-         [&](u64 address) { return guest.access(address, 1, engine::Access::read); }},
-        0);
-    guest.surroundings_.print(guest.rank_, text);
-    return text.size();
-  }
-
-  static u64 trace(Guest& guest) {
-    Trace record{guest.word_argument(0), guest.rank_};
-    for (int i = 0; i < 5; ++i) record.arguments[i] = guest.argument(i + 1);
-    guest.surroundings_.trace(record);
-    return 0;
-  }
-
-  static u64 flush_traces(Guest& guest) {
-    guest.surroundings_.flush_traces();
-    return 0;
-  }
-
-  static u64 choose_counters(Guest& guest) {
-    const u32 count = guest.word_argument(1);
-    const u64 values = guest.argument(2);
-    if (count > max_sampled)
-      refuse_counters(fmt::format("{} NIC counters were chosen", count), "choose at most 256");
-    if (values - guest.hart_.stack_low < isa::stack_bytes)
-      refuse_counters("the array for NIC counters is on the stack", "make it static or global");
-    guest.sampled_ids_.resize(count);
-    for (u32 i = 0; i < count; ++i) {
-      u32& id = guest.sampled_ids_[i];
-      std::memcpy(&id, guest.access(guest.argument(0) + u64{4} * i, 4, engine::Access::read), 4);
-      if (!decode_counter(id)) {
-        refuse_counters(fmt::format("{:#x} is not the ID of a NIC counter", id),
-                        "make IDs with DOCA_PCC_DEV_GET_PORT_COUNTER_ID, for plane 0");
-      }
-    }
-    guest.samples_ = values;
-    return 0;
-  }
-
-  static u64 sample_counters(Guest& guest) {
-    if (!guest.samples_) {
-      refuse_counters("NIC counters were sampled before any were chosen",
-                      "call doca_pcc_dev_nic_counters_config first");
-    }
-    u64 address = *guest.samples_;
-    for (const u32 id : guest.sampled_ids_) {
-      const auto [port, sent] = decode_counter(id).value_or(PortCounter{});
-      const Surroundings& nic = guest.surroundings_;
-      u32 value = 0;
-      if (nic.port_speed(port) != 0) value = sent ? nic.sent_bytes(port) : nic.received_bytes(port);
-      std::memcpy(guest.access(address, 4, engine::Access::write), &value, 4);
-      address += 4;
-    }
-    return 0;
-  }
-
-  static Service find(std::string_view name) {
-    if (name == "doca_pcc_dev_printf" || name == "softdpa_dev_printf") return print;
-    if (name == "doca_pcc_dev_trace_5") return trace;
-    if (name == "doca_pcc_dev_trace_flush") return flush_traces;
-    if (name == "doca_pcc_dev_nic_counters_config") return choose_counters;
-    if (name == "doca_pcc_dev_nic_counters_sample") return sample_counters;
-    return nullptr;
-  }
-};
-
-std::optional<Role> role_of(const isa::Image& image) {
-  if (image.elfs.empty()) return std::nullopt;
-  const isa::DeviceElf elf(image.elfs[0]);
-  if (elf.find_symbol("doca_pcc_dev_user_algo") != nullptr) return Role::reaction;
-  if (elf.find_symbol("doca_pcc_dev_np_user_packet_handler") != nullptr) return Role::notification;
-  return std::nullopt;
-}
-
 Guest::Guest(dpa::Machine& machine, const isa::Image& image, Surroundings& surroundings,
              u32 threads, Service (*own_service)(std::string_view name))
     : surroundings_(surroundings),
@@ -142,7 +47,7 @@ Guest::Guest(dpa::Machine& machine, const isa::Image& image, Surroundings& surro
       threads_(std::max(threads, 1U)) {
   const isa::DeviceElf& elf = process_->program().elf();
   for (const isa::Import& stub : elf.imports()) {
-    const Service common = CommonServices::find(stub.name);
+    const Service common = find_common_service(stub.name);
     services_[stub.address] = {stub.name, common != nullptr ? common : own_service(stub.name)};
   }
   if (const isa::Symbol* const symbol = elf.find_symbol("softdpa_pcc_state")) {

@@ -15,9 +15,6 @@ namespace softdpa::pcc {
 
 enum class Role { reaction, notification };
 
-/// By the entry point that it defines. Nothing if it is no PCC program.
-std::optional<Role> role_of(const isa::Image& image);
-
 struct Trace {
   u32 format = 0;
   u32 rank = 0;
@@ -44,6 +41,9 @@ class Surroundings {
 class Guest;
 /// The host's side of a library call that traps. It may throw a DeviceError.
 using Service = u64 (*)(Guest& guest);
+
+/// Those that both roles have, or null.
+Service find_common_service(std::string_view name);
 
 class Guest : Pinned {
  public:

@@ -63,11 +63,4 @@ std::vector<Field> fields_of(const Event& event) {
   return fields;
 }
 
-// FNV-1a.
-u64 fingerprint(std::string_view bytes) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<u8>(byte)) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace softdpa::trace

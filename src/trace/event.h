@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/types.h"
 
 namespace softdpa::trace {
@@ -74,6 +75,8 @@ struct Field {
 std::vector<Field> fields_of(const Event& event);
 
 /// Tells one ELF file from another.
-u64 fingerprint(std::string_view bytes);
+inline u64 fingerprint(std::string_view bytes) {
+  return fnv1a(bytes);
+}
 
 }  // namespace softdpa::trace

@@ -1,1 +1,2 @@
-softdpa_add_test(base)
+find_package(yaml-cpp REQUIRED)
+softdpa_add_test(base LIBRARIES yaml-cpp)

@@ -65,7 +65,8 @@ TEST(Card, HasUsableEusAndGroups) {
   Settings settings;
   settings.eu_groups = " rx = 0-3, 8 ; 4-7; ";
   const Card card(settings);
-  EXPECT_EQ(card::to_string(card.eus().usable()), "0-189");
+  EXPECT_EQ(card.eus().count(), 190U);
+  EXPECT_TRUE(card.eus().is_usable(0) && card.eus().is_usable(189));
   EXPECT_FALSE(card.eus().is_usable(190));
   EXPECT_FALSE(card.eus().is_usable(1000));
   EXPECT_EQ(card.eus().find_group(1)->name, "rx");

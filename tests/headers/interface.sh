@@ -16,12 +16,15 @@ symbols() {
   done
 }
 
+functions() {
+  sed -nE "s/^.-FunctionDecl.* ((doca|flexio|softdpa)_\w+) '([^']*)'.*/function \1 \3/p"
+}
+
 # declarations COMPILER HEADER...
 declarations() {
   local compile=("$1" -x c -w -I"$prefix/include" -DDOCA_ALLOW_EXPERIMENTAL_API) text
   text=$(printf '#include <%s>\n' "${@:2}")
-  "${compile[@]}" -fsyntax-only -fno-color-diagnostics -Xclang -ast-dump - <<<"$text" |
-    sed -nE "s/^.-FunctionDecl.* ((doca|flexio|softdpa)_\w+) '([^']*)'.*/function \1 \3/p"
+  "${compile[@]}" -fsyntax-only -fno-color-diagnostics -Xclang -ast-dump - <<<"$text" | functions
   "${compile[@]}" -g -fno-eliminate-unused-debug-types -c -o - - <<<"$text" | llvm-dwarfdump-19 - |
     awk -v ours="$prefix/include/" -f "$here/layouts.awk"
 }
@@ -32,6 +35,8 @@ current=$({
   symbols
   declarations clang-19 "${headers[@]}"
   declarations "$prefix/tools/dpa-clang" "${device_headers[@]}"
+  clang-19 -x c++ -w -I"$prefix/include" -fsyntax-only -fno-color-diagnostics -Xclang -ast-dump \
+    "$prefix/include/softdpa_gpi_dev.h" | functions
   "$prefix/bin/softdpa" settings | sed -nE 's/^(\w+) \(.*/setting \1/p'
   sed -nE 's/^RULE\(\w+, +"([^"]+)".*/rule \1/p' "$here/../../src/base/rules.def"
 } | sort -u)

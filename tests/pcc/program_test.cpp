@@ -151,7 +151,6 @@ TEST_P(PccProgram, AHandlerThatNeverReturnsIsFatal) {
 
 TEST_P(PccProgram, ANotificationPointAnswersFromTheFrame) {
   const isa::Image image = dpa::App(notification).image();
-  EXPECT_EQ(pcc::role_of(image), pcc::Role::notification);
   EXPECT_THAT(test::failure_of([&] { point.emplace(machine, image, *this); }),
               HasSubstr("does not define doca_pcc_dev_user_algo"));
 

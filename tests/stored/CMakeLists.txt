@@ -1,1 +1,1 @@
-softdpa_add_test(stored NEEDS_PREFIX)
+softdpa_add_test(stored NEEDS_PREFIX LIBRARIES softdpa_check softdpa_doca)

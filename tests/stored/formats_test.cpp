@@ -2,6 +2,8 @@
 // format adds a file.
 #include <gmock/gmock.h>
 
+#include "check/suppressions.h"
+#include "doca/rdma/endpoint_blob.h"
 #include "support/paths.h"
 #include "support/user_program.h"
 
@@ -62,6 +64,21 @@ TEST(Version1, ScenarioRuns) {
   EXPECT_THAT(UserProgram().must(
                   {"softdpa", "pcc", "sim", "none", "--scenario", stored("v1/scenario.yaml")}),
               testing::ContainsRegex("flows_completed +4\n"));
+}
+
+TEST(Version1, SuppressionsApply) {
+  const auto suppressions = check::Suppressions::read(stored("v1/suppressions"));
+  const SourceFrame polling[] = {{.function = "poll_ring", .file = "ring.c"}};
+  EXPECT_TRUE(suppressions.match(Rule::lost_wakeup, polling));
+  EXPECT_FALSE(suppressions.match(Rule::lost_wakeup, {}));
+  EXPECT_TRUE(suppressions.match(Rule::heap_overflow, {}));
+}
+
+TEST(Version1, ConnectionDetailsAreRead) {
+  const std::string bytes = read_file(stored("v1/connection.blob"));
+  const softdpa_conn_info peer = doca::unpack_endpoint(std::vector<u8>(bytes.begin(), bytes.end()));
+  EXPECT_EQ(std::tuple(peer.gid[1], peer.qpn, peer.psn, peer.mtu_bytes, peer.lid),
+            std::tuple(0x80, 0x123456, 0xabcdef, 1024, 7));
 }
 
 TEST(Version2, CardSettingsApply) {

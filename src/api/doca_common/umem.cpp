@@ -48,7 +48,7 @@ doca_error_t doca_uar_create(const doca_dev* dev, doca_uar_allocation_type /*all
   return guarded([&] {
     live(dev);
     auto& created = required(uar);
-    created = new doca::Uar(false);
+    created = new doca::Uar();
   });
 }
 
@@ -56,7 +56,7 @@ doca_error_t doca_uar_dpa_create(doca_dpa* dpa, doca_uar** uar) {
   return guarded([&] {
     live(dpa).running();
     auto& created = required(uar);
-    created = new doca::Uar(true);
+    created = new doca::Uar();
   });
 }
 

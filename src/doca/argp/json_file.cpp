@@ -1,38 +1,13 @@
 // The keys are long names. They stand in the sections "doca_general_flags" and
 // "doca_program_flags", or at the top. Comments are allowed.
-#include <nlohmann/json.hpp>
-#include <set>
-
-#include "base/file.h"
 #include "base/text.h"
+#include "base/user_json.h"
 #include "doca/argp/model.h"
 
 namespace softdpa::doca::argp {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int max_json_depth = 16;
-
-/// Refuses a key that an object has twice, of which the library would silently keep one.
-Json parse_json(const std::string& text) {
-  std::vector<std::set<std::string>> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > max_json_depth) fail(Status::invalid_value, "it is nested too deeply");
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed).second) {
-      fail(Status::invalid_value, "\"{}\" is given twice", printable(parsed.get<std::string>()));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    fail(Status::invalid_value, "{}", printable(message.substr(message.find(' ') + 1)));
-  }
-}
 
 /// As it would be written on a command line, where its type is then checked.
 std::string text_of_value(const Param& param, const Json& value) {
@@ -81,10 +56,10 @@ void read_section(const Command& command, const Json& section, bool pedantic,
 
 std::vector<Argument> read_json_file(const Command& command, const std::string& path,
                                      bool pedantic) {
-  const std::string text = read_file(path, 16 * MiB);
+  const Json document = read_user_json(path);
   try {
     std::vector<Argument> arguments;
-    read_section(command, parse_json(text), pedantic, arguments);
+    read_section(command, document, pedantic, arguments);
     return arguments;
   } catch (const Error& error) {
     fail(error.status(), "{}: {}", printable(path), error.what());

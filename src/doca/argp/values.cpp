@@ -20,14 +20,10 @@ i64 parse_integer(const Argument& argument) {
   std::string_view text = trim(argument.text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  u32 size = 0;
-  const auto [end, error] =
-      std::from_chars(text.begin() + (hex ? 2 : 0), text.end(), size, hex ? 16 : 10);
-  if (error != std::errc() || end != text.end() || (negative && size > 1U << 31)) {
+  const std::optional<u64> size = parse_whole(text);
+  if (!size || *size > (negative ? 1U << 31 : UINT32_MAX))
     refuse_value(argument, "a whole number of 32 bits");
-  }
-  return negative ? -i64{size} : i64{size};
+  return negative ? -static_cast<i64>(*size) : static_cast<i64>(*size);
 }
 
 double parse_double(const Argument& argument) {

@@ -1,5 +1,6 @@
 #include "doca/comch/endpoint.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace softdpa::doca {
@@ -49,8 +50,7 @@ void ComchEndpoint::check_message(const ComchConnection& connection, size_t size
 }
 
 u64 ComchEndpoint::name_on(const card::Function& function) const {
-  const std::string text = fmt::format("{}/{}", function.vhca_id, name_);
-  return hash_of({reinterpret_cast<const u8*>(text.data()), text.size()}) >> 2;
+  return fnv1a(fmt::format("{}/{}", function.vhca_id, name_)) >> 2;
 }
 
 std::filesystem::path ComchEndpoint::contact_file(u64 name) const {

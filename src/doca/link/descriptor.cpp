@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/endian.h"
+#include "base/hash.h"
 #include "base/status.h"
 
 namespace softdpa::doca {
@@ -26,17 +27,11 @@ struct StoredDescriptor {
   be64 checksum;
 
   u64 expected_checksum() const {
-    return hash_of({reinterpret_cast<const u8*>(this), sizeof *this - sizeof checksum});
+    return fnv1a({reinterpret_cast<const char*>(this), sizeof *this - sizeof checksum});
   }
 };
 
 }  // namespace
-
-u64 hash_of(std::span<const u8> bytes) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const u8 byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
 
 SealedDescriptor seal(const Descriptor& descriptor) {
   StoredDescriptor stored{.magic = descriptor_magic,

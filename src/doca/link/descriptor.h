@@ -46,7 +46,4 @@ SealedDescriptor seal(const Descriptor& descriptor);
 /// and with unsupported_version if that is a later release's.
 Descriptor unseal(std::span<const u8> bytes, std::initializer_list<Descriptor::Kind> kinds);
 
-/// 64-bit FNV-1a.
-u64 hash_of(std::span<const u8> bytes);
-
 }  // namespace softdpa::doca

@@ -72,14 +72,7 @@ class Umem : public doca_umem {
   const std::shared_ptr<UmemTenants> tenants_ = std::make_shared<UmemTenants>();
 };
 
-/// A page of doorbells. The NIC is rung by calls, so it only says who will ring.
-class Uar : public doca_uar {
- public:
-  explicit Uar(bool on_dpa) : on_dpa_(on_dpa) {}
-  bool is_on_dpa() const { return on_dpa_; }
-
- private:
-  bool on_dpa_;
-};
+/// A page of doorbells. The NIC is rung by calls, so it holds nothing.
+class Uar : public doca_uar {};
 
 }  // namespace softdpa::doca

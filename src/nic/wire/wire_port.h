@@ -21,7 +21,6 @@ class WirePort : Pinned {
 
   /// When a process that does not have the port should next call fetch().
   Nanoseconds next_attempt() const { return socket_ ? Nanoseconds::max() : next_attempt_; }
-  bool is_ours() const { return bool(socket_); }
 
   /// Reads a batch of messages, and returns whether there were any. It is apart from what follows
   /// so that it can be inlined: after a system call, the CPU mispredicts every return.

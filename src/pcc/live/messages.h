@@ -38,9 +38,6 @@ bool send_message(const Fd& socket, const Message& message) {
          sizeof message;
 }
 
-/// Whether something came, or the other end went, in that time.
-bool await_input(const Fd& socket, Nanoseconds timeout);
-
 /// Nothing if the other end has gone, or speaks another version.
 template <class Message>
 std::optional<Message> receive_message(const Fd& socket) {

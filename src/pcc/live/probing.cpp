@@ -55,7 +55,7 @@ std::optional<Response> ProbeSender::answer(Probe probe, u8 format_slot) {
 
 std::optional<Response> ProbeSender::ask_program(const Probe& probe) {
   if (owed_reply_) {
-    if (!await_input(socket_, {})) return std::nullopt;
+    if (await_input({&socket_}, {}) == nullptr) return std::nullopt;
     receive_message<ProbeMessage>(socket_);
   }
   ProbeMessage request{.probe = probe, .hop = probe.hops.front()};
@@ -63,7 +63,7 @@ std::optional<Response> ProbeSender::ask_program(const Probe& probe) {
   request.probe.hops = {};
   std::ranges::copy(probe.custom_header, request.custom_header.begin());
   const bool sent = send_message(socket_, request);
-  owed_reply_ = sent && !await_input(socket_, reply_patience);
+  owed_reply_ = sent && await_input({&socket_}, reply_patience) == nullptr;
   if (owed_reply_) return std::nullopt;
   const std::optional<ProbeMessage> reply = receive_message<ProbeMessage>(socket_);
   if (!reply) socket_ = {};

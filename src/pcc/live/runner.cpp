@@ -99,8 +99,9 @@ Nanoseconds Runner::turn() {
     if (tenure_->controller) pause = tenure_->controller->tick();
     while (Fd client = accept_from(tenure_->listener))
       tenure_->clients.push_back(std::move(client));
-    std::erase_if(tenure_->clients,
-                  [&](const Fd& client) { return await_input(client, {}) && !serve(client); });
+    std::erase_if(tenure_->clients, [&](const Fd& client) {
+      return await_input({&client}, {}) != nullptr && !serve(client);
+    });
   }
   if (guest().has_crashed()) enter(ProcessState::error);
   return pause;

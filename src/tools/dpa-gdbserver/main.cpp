@@ -48,7 +48,7 @@ u64 number_up_to(u64 most, const char* what, const char* text) {
 }
 
 u64 token_from(std::string_view text) {
-  const std::optional<u64> token = number_from_hex(text.substr(text.starts_with("0x") ? 2 : 0));
+  const std::optional<u64> token = parse_whole(text, 16);
   if (!token)
     fail(Status::invalid_value, "a token is up to 16 hex digits, not '{}'", printable(text));
   return *token;
@@ -97,8 +97,7 @@ Fd ending_signals() {
 }
 
 void serve(const ServerOptions& options) {
-  Settings settings;
-  settings.read_environment(environ);
+  const Settings settings = settings_of_tool();
   card::Card(settings).function(options.device);
   card::Home home(settings);
   const Program program(home, *options.token);

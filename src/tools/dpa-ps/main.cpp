@@ -1,6 +1,5 @@
 #include <CLI/CLI.hpp>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 
 #include "base/status.h"
@@ -16,10 +15,8 @@ using Action = int (*)(const Options&);
 constexpr int usage_status = 2;
 
 u32 parse_process_id(std::string_view text) {
-  const std::string_view digits = text.substr(to_lower(text).starts_with("0x") ? 2 : 0);
-  u32 id = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), id, 16);
-  if (error != std::errc() || end != digits.end() || id == 0) {
+  const u64 id = parse_whole(text, 16).value_or(0);
+  if (id == 0 || id > UINT32_MAX) {
     throw CLI::ValidationError(
         fmt::format("--process-id takes a ProcessID from dpa-ps, not '{}'", printable(text)));
   }

@@ -14,15 +14,9 @@ namespace {
 
 constexpr std::chrono::seconds patience_with_program{20};
 
-Settings settings_of_environment() {
-  Settings settings;
-  settings.read_environment(environ);
-  return settings;
-}
-
 }  // namespace
 
-Programs::Programs(const Options& options) : settings_(settings_of_environment()) {
+Programs::Programs(const Options& options) : settings_(settings_of_tool()) {
   const card::Card card(settings_, home_);
   card.require_dpa();
   if (!options.device.empty()) card.function(options.device);

@@ -3,10 +3,10 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/status.h"
 #include "base/text.h"
+#include "base/user_json.h"
 
 namespace softdpa::watch {
 namespace {
@@ -16,7 +16,7 @@ constexpr i64 smallest_limit = 4 * KiB;
 /// One object of the file.
 class Section {
  public:
-  Section(const nlohmann::json& json, std::string name, std::vector<std::string_view> keys)
+  Section(const nlohmann::ordered_json& json, std::string name, std::vector<std::string_view> keys)
       : json_(json), name_(std::move(name)) {
     if (!json.is_object()) fail(Status::invalid_value, "{} must be a JSON object", name_);
     for (const auto& [key, value] : json.items()) {
@@ -27,13 +27,13 @@ class Section {
   }
 
   Section section(const std::string& key, std::vector<std::string_view> keys) const {
-    static const auto absent = nlohmann::json::object();
+    static const auto absent = nlohmann::ordered_json::object();
     return {json_.contains(key) ? json_[key] : absent, name_ + ": " + key, std::move(keys)};
   }
 
   i64 number(const std::string& key, i64 initial, i64 min, i64 max) const {
     if (!json_.contains(key)) return initial;
-    const nlohmann::json& value = json_[key];
+    const nlohmann::ordered_json& value = json_[key];
     if (!value.is_number_integer() || value.get<double>() < static_cast<double>(min) ||
         value.get<double>() > static_cast<double>(max)) {
       fail(Status::invalid_value, "{}: {} must be a whole number from {} to {}", name_, key, min,
@@ -43,26 +43,16 @@ class Section {
   }
 
  private:
-  const nlohmann::json& json_;
+  const nlohmann::ordered_json& json_;
   std::string name_;
 };
-
-nlohmann::json parse_config(const std::string& path) {
-  try {
-    return nlohmann::json::parse(read_file(path, MiB), nullptr, true, true);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view reason = error.what();
-    fail(Status::invalid_value, "{}: {}", printable(path),
-         printable(reason.substr(reason.find(' ') + 1)));
-  }
-}
 
 }  // namespace
 
 TracerConfig read_tracer_config(const std::string& path) {
   TracerConfig config;
   if (path.empty()) return config;
-  const nlohmann::json json = parse_config(path);
+  const nlohmann::ordered_json json = read_user_json(path);
   const Section all(json, printable(path), {"limits_config", "threads_config"});
 
   const Section limits = all.section(

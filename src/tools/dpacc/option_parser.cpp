@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "base/user_text.h"
 
 namespace softdpa::dpacc {
 namespace {
@@ -125,18 +126,15 @@ Words split_flags(std::string_view list) {
   return flags;
 }
 
-Words split_options_file(std::string_view text, std::string_view name) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  if (text.find('\0') != std::string_view::npos) {
-    fail(Status::invalid_value, "{} is not text in UTF-8", name);
-  }
+Words split_options_file(std::string_view bytes, std::string_view name) {
+  const std::string text = plain_text(bytes, name);
   Words words;
   bool in_word = false;
   char quote = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c == '\\' && (text.substr(at + 1, 1) == "\n" || text.substr(at + 1, 2) == "\r\n")) {
-      at = text.find('\n', at);
+    if (c == '\\' && text[at + 1] == '\n') {
+      ++at;
     } else if (quote == 0 && trim({&c, 1}).empty()) {
       in_word = false;
     } else if (!in_word && c == '#') {

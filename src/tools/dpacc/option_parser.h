@@ -31,6 +31,6 @@ Words split_flags(std::string_view list);
 
 /// Splits an options file into words as a shell would, with quotes and `#` comments but without
 /// expanding anything. `name` is for messages.
-Words split_options_file(std::string_view text, std::string_view name);
+Words split_options_file(std::string_view bytes, std::string_view name);
 
 }  // namespace softdpa::dpacc

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/user_text.h"
 #include "base/version.h"
 #include "option_parser.h"
 #include "toolchain.h"
@@ -80,8 +81,8 @@ class OptionReader {
   }
 
   void apply_file(Value path) {
-    if (++file_depth_ > 16) fail(Status::invalid_value, "{} includes itself", path);
-    apply(split_options_file(read_file(path, 16 * MiB), path));
+    if (++file_depth_ > max_user_nesting) fail(Status::invalid_value, "{} includes itself", path);
+    apply(split_options_file(read_file(path, max_user_file), path));
     --file_depth_;
   }
 

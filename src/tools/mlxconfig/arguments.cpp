@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <iostream>
 
 #include "base/status.h"
@@ -45,15 +44,6 @@ bool Arguments::confirm(std::string_view question) const {
   std::getline(std::cin, answer);
   answer = to_lower(trim(answer));
   return answer == "y" || answer == "yes";
-}
-
-std::optional<u64> parse_number(std::string_view text) {
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  if (hexadecimal) text.remove_prefix(2);
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, hexadecimal ? 16 : 10);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
 }
 
 }  // namespace softdpa::mft

@@ -41,7 +41,7 @@ void fill_in(Ppcc& contents, std::string_view assignments) {
       fail(Status::invalid_value, "PPCC has no field '{}'; --show_reg PPCC lists them",
            printable(name));
     const std::optional<u64> value =
-        parse_number(assignment.substr(std::min(equals + 1, assignment.size())));
+        parse_whole(assignment.substr(std::min(equals + 1, assignment.size())));
     if (!value || *value >> row->second.bits != 0) {
       fail(Status::invalid_value, "'{}' does not give {} a number of up to {} bits",
            printable(assignment), name, row->second.bits);
@@ -68,7 +68,7 @@ void print_layout() {
 }
 
 void require_ppcc(const std::string& name) {
-  if (name != "PPCC" && parse_number(name) != Ppcc::id)
+  if (name != "PPCC" && parse_whole(name) != Ppcc::id)
     fail(Status::not_supported, "softdpa has only the register PPCC, not '{}'", printable(name));
 }
 

@@ -43,7 +43,4 @@ class Arguments {
   Words rest_;
 };
 
-/// A decimal or 0x number.
-std::optional<u64> parse_number(std::string_view text);
-
 }  // namespace softdpa::mft

@@ -1,33 +1,12 @@
 #include "groups_file.h"
 
-#include <set>
-
-#include "base/file.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/user_json.h"
 #include "json.h"
 
 namespace softdpa::admin {
 namespace {
-
-/// The library lets the last of two equal keys win in silence, and recurses as deep as it is led.
-Json parse_strictly(const std::string& text) {
-  std::vector<std::set<std::string>> keys;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > 16) fail(Status::invalid_value, "it is nested too deeply");
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second)
-      fail(Status::invalid_value, "an object has the key {} twice", parsed.dump());
-    return true;
-  };
-  try {
-    return Json::parse(text, check, true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // It starts with a code in brackets.
-    fail(Status::invalid_value, "{}", printable(message.substr(message.find("] ") + 2)));
-  }
-}
 
 card::EuGroup group_from(const Json& entry) {
   if (!entry.is_object()) fail(Status::invalid_value, "it is not an object");
@@ -53,11 +32,10 @@ card::EuGroup group_from(const Json& entry) {
 }  // namespace
 
 std::vector<card::EuGroup> read_groups_file(const std::string& path) {
-  const std::string text = read_file(path, MiB);
+  const Json document = read_user_json(path);
   std::vector<card::EuGroup> groups;
   std::string place = printable(path);
   try {
-    const Json document = parse_strictly(text);
     if (!document.contains("eu_groups") || !document["eu_groups"].is_array())
       fail(Status::invalid_value, R"(it must be an object with a list "eu_groups")");
     for (const Json& entry : document["eu_groups"]) {

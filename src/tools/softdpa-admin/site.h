@@ -10,13 +10,6 @@ namespace softdpa::admin {
 
 /// The settings of our environment, and the home that they name.
 struct Site {
-  static Settings read_settings() {
-    Settings read;
-    for (const std::string& complaint : read.read_environment(environ))
-      fmt::print(stderr, "softdpa: {}\n", complaint);
-    return read;
-  }
-
   /// Changes what is stored, unless a DPA process lives.
   void change(const card::StoredSettings::Change& edit) {
     card::StoredSettings::update(home, [&](card::StoredSettings& stored) {
@@ -25,7 +18,7 @@ struct Site {
     });
   }
 
-  const Settings settings = read_settings();
+  const Settings settings = settings_of_tool();
   card::Home home{settings};
 };
 

@@ -10,20 +10,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Settings settings_of_environment() {
-  Settings settings;
-  for (const std::string& complaint : settings.read_environment(environ)) {
-    fmt::print(stderr, "softdpa: {}\n", complaint);
-  }
-  return settings;
-}
-
 }  // namespace
 
 Console::Console(bool quiet)
     : quiet_(quiet),
       on_terminal_(isatty(STDERR_FILENO) == 1),
-      settings_(settings_of_environment()),
+      settings_(settings_of_tool()),
       reporter_(
           settings_, [](const void*) { return SourceFrame{}; }, nullptr, STDERR_FILENO,
           check::Suppressions::read(settings_.suppressions)),

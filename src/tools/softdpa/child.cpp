@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <thread>
 
-#include "base/file.h"
 #include "base/status.h"
+#include "base/task_status.h"
 #include "base/text.h"
 #include "options.h"
 
@@ -19,14 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 std::optional<pid_t> parent_of(u64 pid) {
-  try {
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid));
-    const auto fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
-    return fields.size() < 2 ? std::nullopt : parse_size(fields[1]);
-  } catch (const Error&) {
-    return std::nullopt;  // It has just ended.
-  }
+  const std::optional<TaskStatus> task = status_of_task(std::to_string(pid));
+  return task ? std::optional(task->parent) : std::nullopt;
 }
 
 void signal_descendants(int signal) {

@@ -18,8 +18,7 @@ int enter_command(const Options& options);
 int settings_command(const Options& options);
 int new_command(const Options& options);
 int link_opt_command(const Options& options);
-/// Reads its own options.
-int port_command(int argc, char** argv);
+int port_command(const Options& options);
 
 /// Prints why a subcommand failed, and gives the exit status.
 int complain(const std::exception& exception);

@@ -31,6 +31,8 @@ int dispatch(const Options& options) {
       return new_command(options);
     case Options::Action::link_opt:
       return link_opt_command(options);
+    case Options::Action::port:
+      return port_command(options);
     case Options::Action::exit:
       break;
   }
@@ -63,8 +65,6 @@ int main(int argc, char** argv) {
     for (const std::string_view command : {"card", "sign", "inspect", "doctor"}) {
       if (argc > 1 && argv[1] == command) tool::become("softdpa-admin", argv);
     }
-    if (argc > 1 && std::string_view(argv[1]) == "port")
-      return tool::port_command(argc - 1, argv + 1);
     return tool::dispatch(tool::parse_options(argc, argv));
   } catch (const std::exception& exception) {
     return tool::complain(exception);

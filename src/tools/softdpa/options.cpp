@@ -96,6 +96,20 @@ void describe_setup_commands(CLI::App& app, Options& options) {
       .add_flag("--remove", options.remove, "Take the links away again");
 }
 
+void describe_port(CLI::App& app, Options& options) {
+  CLI::App& port = add_command(app, options, Options::Action::port, "port",
+                               "Show or change a port's speed, queue and ECN marking");
+  Options::Port& wanted = options.port;
+  port.add_option("DEVICE", wanted.device, "By default, those of all ports");
+  port.add_option("--speed", wanted.speed, "Bits a second, such as 25G or 100M")->type_name("BITS");
+  port.add_option("--queue", wanted.queue, "What can wait in the port's queue")->type_name("BYTES");
+  port.add_option("--ecn", wanted.ecn,
+                  "off; PERCENT% of all packets; or MIN,MAX,PERCENT% by the bytes in the queue")
+      ->type_name("MARKING");
+  port.add_flag("--reset", wanted.reset, "Start from the defaults");
+  port.footer("A change applies at once, and stays.");
+}
+
 void describe_profile(CLI::App& app, Options& options) {
   CLI::App& profile = add_command(app, options, Options::Action::profile, "profile",
                                   "Count what device code does, and estimate its time on a card");
@@ -175,8 +189,10 @@ void describe_commands(CLI::App& app, Options& options) {
   CLI::App& settings = add_command(app, options, Action::settings, "settings", "List the settings");
   settings.add_flag("--markdown", options.markdown, "As the table of the manual");
 
-  app.add_subcommand("pcc", "Simulate congestion-control algorithms");  // main() hands it over
-  app.add_subcommand("port", "Show or change a port's speed, queue and ECN marking");  // and these
+  describe_port(app, options);
+
+  // main() hands these over to other programs.
+  app.add_subcommand("pcc", "Simulate congestion-control algorithms");
   app.add_subcommand("card", "Show or change what the card keeps between runs");
   app.add_subcommand("sign", "Sign the apps in a file, for a card with DPA_AUTHENTICATION");
   app.add_subcommand("inspect", "List a file's apps, kernels, signatures and stack needs");

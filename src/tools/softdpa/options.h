@@ -27,7 +27,8 @@ struct Options {
     enter,
     settings,
     new_project,
-    link_opt
+    link_opt,
+    port
   };
 
   Action action = Action::exit;
@@ -56,6 +57,14 @@ struct Options {
     std::string measure = "cycles";
     unsigned top = 10;
   } profile;
+
+  struct Port {
+    std::string device;
+    std::optional<std::string> speed;
+    std::optional<std::string> queue;
+    std::optional<std::string> ecn;
+    bool reset = false;
+  } port;
 
   /// Whether the command line gives this setting.
   bool names(std::string_view key) const;

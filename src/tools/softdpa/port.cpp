@@ -1,9 +1,7 @@
-#include <getopt.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/quantity.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "card/card.h"
@@ -15,69 +13,16 @@ namespace {
 
 using card::PortSettings;
 
-constexpr const char* port_usage =
-    R"(Show or change the card's ports. A change applies at once, and stays.
-Usage: softdpa port [DEVICE] [OPTIONS]
-
-Options:
-  --speed BITS    Bits a second, such as 25G or 100M
-  --queue BYTES   What can wait in the port's queue
-  --ecn MARKING   off; PERCENT% of all packets; or MIN,MAX,PERCENT% by the bytes in the queue
-  --reset         Start from the defaults
-)";
-
-struct PortOptions {
-  std::string device;
-  std::optional<std::string> speed;
-  std::optional<std::string> queue;
-  std::optional<std::string> ecn;
-  bool reset = false;
-  bool help = false;
-};
-
-PortOptions parse_port_options(int argc, char** argv) {
-  constexpr option known[] = {
-      {"speed", required_argument, nullptr, 's'}, {"queue", required_argument, nullptr, 'q'},
-      {"ecn", required_argument, nullptr, 'e'},   {"reset", no_argument, nullptr, 'r'},
-      {"help", no_argument, nullptr, 'h'},        {}};
-  PortOptions options;
-  opterr = 0;
-  for (int letter = 0; (letter = getopt_long(argc, argv, "-h", known, nullptr)) != -1;) {
-    if (letter == '?' || (letter == 1 && !options.device.empty()))
-      fail(Status::invalid_value, "port: cannot use '{}'; try --help",
-           printable(argv[std::max(optind - 1, 1)]));
-    if (letter == 1) options.device = optarg;
-    if (letter == 's') options.speed = optarg;
-    if (letter == 'q') options.queue = optarg;
-    if (letter == 'e') options.ecn = optarg;
-    options.reset |= letter == 'r';
-    options.help |= letter == 'h';
-  }
-  if (optind != argc)
-    fail(Status::invalid_value, "port: cannot use '{}'; try --help", printable(argv[optind]));
-  return options;
-}
-
-/// A number, and what follows it.
-std::pair<double, std::string> quantity_of(std::string_view text) {
-  const std::string whole(text);
-  char* end = nullptr;
-  const double number = std::strtod(whole.c_str(), &end);
-  return {end == whole.c_str() ? NAN : number, to_lower(end)};
-}
-
 u64 parse_port_speed(std::string_view text) {
-  const auto [number, unit] = quantity_of(text);
-  const bool giga = unit == "g" || unit == "gb/s";
-  const double speed = number * (giga ? 1e9 : 1e6);
-  if (!(giga || unit == "m" || unit == "mb/s") || !(speed >= 1e7 && speed <= 8e11))
+  const u64 speed = parse_rate(text).value_or(0);
+  if (speed < 10'000'000 || speed > 800'000'000'000)
     fail(Status::invalid_value, "--speed is from 10M to 800G bits a second, not '{}'",
          printable(text));
-  return std::llround(speed);
+  return speed;
 }
 
 u64 parse_queue_bytes(std::string_view text, std::string_view option, u64 least) {
-  const std::optional<u64> bytes = parse_size(text);
+  const std::optional<u64> bytes = parse_bytes(text);
   if (!bytes || *bytes < least || *bytes > GiB)
     fail(Status::invalid_value, "{} takes from {} to 1G bytes, not '{}'", option, least,
          printable(text));
@@ -85,8 +30,8 @@ u64 parse_queue_bytes(std::string_view text, std::string_view option, u64 least)
 }
 
 u64 parse_chance(std::string_view text) {
-  const auto [percent, unit] = quantity_of(text);
-  if (unit != "%" || !(percent >= 0 && percent <= 100))
+  const auto [percent, unit] = split_quantity(text).value_or(Quantity{});
+  if (unit != "%" || percent > 100)
     fail(Status::invalid_value,
          "--ecn takes off, PERCENT% or MIN,MAX,PERCENT%; '{}' is not from 0% to 100%",
          printable(text));
@@ -116,14 +61,9 @@ void print_port(const card::Card& card, const card::Function& function, const Po
 
 }  // namespace
 
-int port_command(int argc, char** argv) {
-  const PortOptions wanted = parse_port_options(argc, argv);
-  if (wanted.help) {
-    std::fputs(port_usage, stdout);
-    return 0;
-  }
-  Settings settings;
-  settings.read_environment(environ);
+int port_command(const Options& options) {
+  const Options::Port& wanted = options.port;
+  const Settings settings = settings_of_tool();
   card::Home home(settings);
   const card::Card card(settings, home);
   const std::span<const card::Function> functions =

@@ -1,5 +1,4 @@
-// Programs of our own on libibverbs and librdmacm: bytes, events, and what other processes do to
-// them.
+// What other processes do to a program on libibverbs and librdmacm.
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <poll.h>
@@ -14,71 +13,10 @@
 #include <numeric>
 #include <thread>
 
-#include "base/types.h"
-#include "connect.h"
+#include "verbs_rig.h"
 
 namespace softdpa::test {
 namespace {
-
-struct Verbs : Pinned {
-  explicit Verbs(size_t words = 1024) : memory(words) {
-    ibv_device** const devices = ibv_get_device_list(nullptr);
-    context = ibv_open_device(devices[0]);
-    ibv_free_device_list(devices);
-    pd = ibv_alloc_pd(context);
-    mr = ibv_reg_mr(pd, memory.data(), words * sizeof(u64), all_access);
-    channel = ibv_create_comp_channel(context);
-    cq = ibv_create_cq(context, 64, this, channel, 0);
-    ibv_qp_init_attr_ex attributes{
-        .send_cq = cq,
-        .recv_cq = cq,
-        .cap = {8, 8, 2, 2, 64},
-        .qp_type = IBV_QPT_RC,
-        .sq_sig_all = 1,
-        .comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
-        .pd = pd,
-        .send_ops_flags = 0x7f};
-    qp = ibv_create_qp_ex(context, &attributes);
-  }
-  ~Verbs() { ibv_close_device(context); }
-
-  struct Card {
-    u32 qp;
-    u32 key;
-    u64 address;
-  };
-  Card card() const { return {qp->qp_num, mr->rkey, reinterpret_cast<u64>(memory.data())}; }
-  ibv_sge words(u32 first, u32 count) const {
-    return {card().address + 8 * first, 8 * count, mr->lkey};
-  }
-
-  int post(ibv_wr_opcode opcode, ibv_sge local, const Card& peer) const {
-    ibv_send_wr request{.sg_list = &local,
-                        .num_sge = 1,
-                        .opcode = opcode,
-                        .wr = {.rdma = {peer.address, peer.key}}};
-    ibv_send_wr* bad = nullptr;
-    return ibv_post_send(qp, &request, &bad);
-  }
-  int receive(ibv_sge into) const {
-    ibv_recv_wr request{.sg_list = &into, .num_sge = 1};
-    ibv_recv_wr* bad = nullptr;
-    return ibv_post_recv(qp, &request, &bad);
-  }
-  ibv_wc next() const {
-    ibv_wc completion{};
-    while (ibv_poll_cq(cq, 1, &completion) == 0) continue;
-    return completion;
-  }
-
-  std::vector<u64> memory;
-  ibv_context* context;
-  ibv_pd* pd;
-  ibv_mr* mr;
-  ibv_comp_channel* channel;
-  ibv_cq* cq;
-  ibv_qp* qp;
-};
 
 /// A forked child, with a page that both can write. It is killed at the end of the scope.
 class Peer : Pinned {
@@ -222,30 +160,6 @@ TEST(Processes, AChildLeavesItsParentsEventsAndDeviceMemoryAlone) {
   EXPECT_EQ(poll(&channel, 1, 0), 1);
 }
 
-TEST(Verbs, ALengthWithItsTopBitSetIsTooLong) {
-  for (const u32 length : {0x80000000U, 0x8000000cU, 0xffffffffU}) {
-    const Verbs verbs;
-    ASSERT_EQ(connect_qp(verbs.qp, verbs.qp->qp_num), 0);
-    verbs.post(IBV_WR_RDMA_WRITE, {verbs.card().address, length, verbs.mr->lkey}, verbs.card());
-    EXPECT_EQ(verbs.next().status, IBV_WC_LOC_LEN_ERR) << length;
-  }
-}
-
-TEST(Verbs, UnmappedMemoryIsAnErrorInAThreadThatBlocksSignals) {
-  const Verbs verbs;
-  ASSERT_EQ(connect_qp(verbs.qp, verbs.qp->qp_num), 0);
-  void* const page = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const ibv_mr* const region = ibv_reg_mr(verbs.pd, page, 4096, 0);
-  mprotect(page, 4096, PROT_NONE);
-  std::thread([&] {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    verbs.post(IBV_WR_RDMA_WRITE, {reinterpret_cast<u64>(page), 64, region->lkey}, verbs.card());
-    EXPECT_EQ(verbs.next().status, IBV_WC_LOC_PROT_ERR);
-  }).join();
-}
-
 // The folder's permissions keep other users out. Here the peer becomes another user after it has
 // opened the folder, which shows that the links themselves check too.
 TEST(Processes, OfTwoUsersDoNotConnect) {
@@ -303,90 +217,6 @@ TEST(Processes, ADeadPeerDisconnects) {
   rdma_destroy_ep(id);
   rdma_destroy_id(listener);
   rdma_destroy_event_channel(channel);
-}
-
-struct Loopback : testing::Test {
-  Loopback() {
-    connect_qp(left.qp, right.qp->qp_num);
-    connect_qp(right.qp, left.qp->qp_num);
-  }
-  Verbs left;
-  Verbs right;
-};
-
-TEST_F(Loopback, WrCallsPostAllOrNothing) {
-  left.memory[0] = 10;
-  left.memory[2] = 11;
-  right.receive(right.words(4, 2));
-  ibv_qp_ex* const qp = ibv_qp_to_qp_ex(left.qp);
-  const auto [peer, key, address] = right.card();
-  u64 word = 5;
-  const auto add_one = [&](u64 to) {
-    ibv_wr_atomic_fetch_add(qp, key, to, 1);
-    ibv_wr_set_sge(qp, left.mr->lkey, left.words(8, 1).addr, 8);
-  };
-  ibv_wr_start(qp);
-  add_one(address + 8);
-  ibv_wr_abort(qp);
-  ibv_wr_start(qp);
-  for (int i = 0; i < 100; ++i) add_one(address + 8);
-  EXPECT_EQ(ibv_wr_complete(qp), ENOMEM);
-
-  ibv_wr_start(qp);
-  ibv_wr_rdma_write(qp, key, address);
-  ibv_wr_set_inline_data(qp, &word, sizeof word);
-  word = 0;
-  add_one(address);
-  ibv_wr_send_imm(qp, htonl(77));
-  const ibv_sge pieces[] = {left.words(2, 1), left.words(0, 1)};
-  ibv_wr_set_sge_list(qp, 2, pieces);
-  ASSERT_EQ(ibv_wr_complete(qp), 0);
-  for (const auto opcode : {IBV_WC_RDMA_WRITE, IBV_WC_FETCH_ADD, IBV_WC_SEND})
-    EXPECT_EQ(left.next().opcode, opcode);
-  EXPECT_EQ(right.next().imm_data, htonl(77));
-  EXPECT_THAT(std::span(right.memory).first(7), testing::ElementsAre(6, 0, 0, 0, 11, 10, 0));
-  EXPECT_EQ(left.memory[8], 5);
-}
-
-TEST_F(Loopback, ChannelsAreRealDescriptors) {
-  const auto readable = [](int fd, int milliseconds) {
-    pollfd entry{fd, POLLIN};
-    return poll(&entry, 1, milliseconds) == 1;
-  };
-  ibv_cq* cq = nullptr;
-  void* context = nullptr;
-  fcntl(left.channel->fd, F_SETFL, O_NONBLOCK);
-  ibv_req_notify_cq(left.cq, 0);
-  EXPECT_EQ(ibv_get_cq_event(left.channel, &cq, &context), -1);
-  EXPECT_EQ(errno, EAGAIN);
-
-  left.post(IBV_WR_RDMA_WRITE, left.words(0, 1), {});
-  ASSERT_TRUE(readable(left.channel->fd, 60'000));
-  ASSERT_EQ(ibv_get_cq_event(left.channel, &cq, &context), 0);
-  EXPECT_EQ(context, &left);
-  EXPECT_FALSE(readable(left.channel->fd, 0));
-  ibv_ack_cq_events(cq, 1);
-  EXPECT_EQ(left.next().status, IBV_WC_REM_ACCESS_ERR);
-
-  ibv_async_event event{};
-  ASSERT_TRUE(readable(right.context->async_fd, 0));
-  ASSERT_EQ(ibv_get_async_event(right.context, &event), 0);
-  EXPECT_EQ(event.event_type, IBV_EVENT_QP_ACCESS_ERR);
-  EXPECT_EQ(event.element.qp, right.qp);
-  ibv_ack_async_event(&event);
-  EXPECT_EQ(ibv_destroy_qp(right.qp), 0);
-}
-
-TEST_F(Loopback, MistakesAreRefused) {
-  EXPECT_EQ(ibv_reg_mr(left.pd, reinterpret_cast<void*>(4096), 1, 0), nullptr);
-  EXPECT_EQ(errno, EFAULT);
-  EXPECT_EQ(ibv_dealloc_pd(left.pd), EBUSY);
-  EXPECT_EQ(ibv_destroy_cq(left.cq), EBUSY);
-  EXPECT_EQ(ibv_attach_mcast(left.qp, nullptr, 0), EOPNOTSUPP);
-  ibv_qp_attr attributes{IBV_QPS_RTR};
-  EXPECT_EQ(ibv_modify_qp(left.qp, &attributes, IBV_QP_STATE), EINVAL);
-  EXPECT_EQ(ibv_dereg_mr(left.mr), 0);
-  EXPECT_EQ(ibv_dereg_mr(left.mr), EINVAL);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ target_compile_definitions(fuzzed_parsers PRIVATE STORED_PROGRAM="${PROJECT_SOUR
 softdpa_add_test(parsers LIBRARIES fuzzed_parsers)
 
 if(SOFTDPA_SANITIZE MATCHES fuzzer)
-  foreach(name blob elf format image options prm wqe)
+  foreach(name blob capture elf format image options prm wqe)
     add_executable(${name}_fuzzer rig/libfuzzer.cpp)
     target_compile_definitions(${name}_fuzzer PRIVATE PARSER="${name}")
     target_link_libraries(${name}_fuzzer PRIVATE fuzzed_parsers)

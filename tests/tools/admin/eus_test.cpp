@@ -45,7 +45,7 @@ TEST_F(Eus, AFileOfGroupsReadsTheSameHoweverItWasSaved) {
            {"{\"eu_groups\": [\n{\"range\": \"1\"},\n]}", "groups.json: parse error at line 3"},
            {"[]", "an object with a list \"eu_groups\""},
            {R"({"eu_groups":[{"range":"1"},{"rnage":"2"}]})", "group 2: there is no key 'rnage'"},
-           {R"({"eu_groups":[{"range":"1","range":"2"}]})", "the key \"range\" twice"},
+           {R"({"eu_groups":[{"range":"1","range":"2"}]})", ":1: \"range\" is given twice"},
            {R"({"eu_groups":[{"range":-1}]})", "group 1: it needs a \"range\""},
            {R"({"eu_groups":[{"range":"1"},{"range":"0-1"}]})", "groups 1 and 2 share EUs 1"},
            {std::string(100000, '['), "nested too deeply"}}) {

@@ -46,7 +46,7 @@ TEST(Image, DescribesTheApp) {
 TEST(Image, RefusesEveryDamagedByteAndANewerFormat) {
   const std::string good =
       isa::write_image({"app", "1", "2", {{"Feature"}}, {{"t", 0}}, {"elf"}, {{"f"}}});
-  EXPECT_TRUE(isa::read_image(good).has_feature("Feature"));
+  EXPECT_EQ(isa::read_image(good).features, std::vector<std::string>{"Feature"});
   for (size_t at = 0; at < good.size(); ++at) {
     std::string bad = good;
     bad[at] ^= 0x10;

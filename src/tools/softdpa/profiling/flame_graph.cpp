@@ -16,11 +16,7 @@ constexpr int legend_columns = 4;
 constexpr int heading_height = 6 * box_height;
 
 std::string as_xml(const std::string& text) {
-  std::string escaped;
-  for (const char letter : well_formed(printable(text))) {
-    const bool is_markup = letter == '<' || letter == '>' || letter == '&';
-    escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  }
+  std::string escaped = well_formed(xml_escaped(text));
   // These two are UTF-8, yet XML has no way to write them.
   for (const char* const banned : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
     for (size_t at = escaped.find(banned); at != std::string::npos; at = escaped.find(banned, at))

@@ -1,6 +1,7 @@
 #include "parsers.h"
 
 #include <isa-l/crc.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +14,7 @@
 #include "dpa/device_format.h"
 #include "dpacc/option_parser.h"
 #include "engine/engine.h"
+#include "ether/capture_reader.h"
 #include "isa/image.h"
 #include "nic/work.h"
 
@@ -170,6 +172,28 @@ void parse_prm(std::string_view input) {
   refuse_unless(all_accepted);
 }
 
+/// One frame in a pcap file, and one in a pcapng file.
+Inputs capture_seeds() {
+  const auto bytes_of = [](std::initializer_list<u32> words) {
+    return std::string(reinterpret_cast<const char*>(words.begin()), words.size() * sizeof(u32));
+  };
+  return {bytes_of({0xa1b2c3d4, 0x40002, 0, 0, 9000, 1, /*record*/ 1, 2, 16, 16, 5, 6, 7, 8}),
+          bytes_of({0x0a0d0d0a, 28, 0x1a2b3c4d, 1, ~0U, ~0U, 28}) +
+              bytes_of({1, 32, 1, 9000, 0x10009, 9, 0, 32}) +
+              bytes_of({6, 48, 0, 1, 2, 16, 16, 5, 6, 7, 8, 48})};
+}
+
+void parse_capture(std::string_view input) {
+  const Fd file = Fd::checked(memfd_create("capture", MFD_CLOEXEC), "memfd_create");
+  write_all(file.get(), "capture", input);
+  ether::CaptureReader reader(fmt::format("/proc/self/fd/{}", file.get()), {2});
+  for (u64 number = 1; const auto packet = reader.next(); ++number) {
+    insist(packet->number >= number, "packets are counted");
+    const std::vector<u8> frame(packet->frame.begin(), packet->frame.end());
+    insist(frame.size() <= ether::max_frame, "a frame fits a port");
+  }
+}
+
 Inputs format_seeds() {
   return {"%d %-8.3s|%#llx %*.*f %hhu %c %p %% %n"};
 }
@@ -211,13 +235,11 @@ bool FuzzedParser::accepts(std::string_view input) const {
 }
 
 std::span<const FuzzedParser> fuzzed_parsers() {
-  static constexpr FuzzedParser parsers[] = {{"blob", blob_seeds, parse_blob},
-                                             {"elf", elf_seeds, parse_elf},
-                                             {"format", format_seeds, parse_format},
-                                             {"image", image_seeds, parse_image},
-                                             {"options", options_seeds, parse_options},
-                                             {"prm", prm_seeds, parse_prm},
-                                             {"wqe", wqe_seeds, parse_wqe}};
+  static constexpr FuzzedParser parsers[] = {
+      {"blob", blob_seeds, parse_blob},    {"capture", capture_seeds, parse_capture},
+      {"elf", elf_seeds, parse_elf},       {"format", format_seeds, parse_format},
+      {"image", image_seeds, parse_image}, {"options", options_seeds, parse_options},
+      {"prm", prm_seeds, parse_prm},       {"wqe", wqe_seeds, parse_wqe}};
   return parsers;
 }
 
