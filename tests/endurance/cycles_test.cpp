@@ -16,8 +16,9 @@ TEST(Cycles, LeakNothing) {
   program.device(in_source("tests/endurance/programs/device.c"))
       .host(in_source("tests/endurance/programs/host.c"))
       .build();
-  const char* const cycles = getenv("ENDURANCE_CYCLES");
-  const Outcome outcome = program.run({}, {cycles != nullptr ? cycles : "100"});
+  const char* const wanted = getenv("ENDURANCE_CYCLES");
+  const int cycles = wanted != nullptr ? std::stoi(wanted) : 100;
+  const Outcome outcome = program.run({}, {std::to_string(cycles)});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.err, "");
 
@@ -30,7 +31,8 @@ TEST(Cycles, LeakNothing) {
     EXPECT_LT(descriptors, 10) << kind;
     EXPECT_LT(threads, 50) << kind;
     EXPECT_TRUE(mappings < 100 || !sanitizers().empty()) << kind << ": " << mappings;
-    EXPECT_LT(bytes, long{MiB}) << kind;
+    // Only a long run fills the records of destroyed objects.
+    EXPECT_LT(bytes, cycles < 10'000 ? long{MiB} : cycles) << kind;
   }
   EXPECT_EQ(kinds, 12);
   std::fputs(outcome.out.c_str(), stdout);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -13,6 +14,8 @@ namespace softdpa::dpa {
 template <class T>
 class NumberTable : Pinned {
  public:
+  static constexpr size_t remembered = 4096;
+
   /// Has a value in the table for as long as it exists.
   class Entry : Pinned {
    public:
@@ -23,10 +26,7 @@ class NumberTable : Pinned {
     /// Picks a number of 16 bits. Fails with no_memory.
     Entry(NumberTable& table, T value) : table_(table), number_(table.add(value)) {}
     /// Waits for a use that is under way.
-    ~Entry() {
-      const std::lock_guard lock(table_.mutex_);
-      table_.values_[number_].reset();
-    }
+    ~Entry() { table_.remove(number_); }
 
     u32 number() const { return number_; }
 
@@ -36,7 +36,7 @@ class NumberTable : Pinned {
   };
 
   /// Calls `user` with the value, under the table's lock, unless its entry is gone. False if the
-  /// number never had one.
+  /// number never had one, or not among the last `remembered` that went.
   template <class User>
   bool use(u32 number, const User& user) {
     const std::lock_guard lock(mutex_);
@@ -66,8 +66,19 @@ class NumberTable : Pinned {
     fail(Status::no_memory, "the process already has {} of these", max_picked);
   }
 
+  void remove(u32 number) {
+    const std::lock_guard lock(mutex_);
+    values_[number].reset();
+    gone_.push_back(number);
+    if (gone_.size() <= remembered) return;
+    const auto oldest = values_.find(gone_.front());
+    if (oldest != values_.end() && !oldest->second) values_.erase(oldest);
+    gone_.pop_front();
+  }
+
   nic::Mutex mutex_;
   std::unordered_map<u32, std::optional<T>> values_;
+  std::deque<u32> gone_;
   u32 last_picked_ = 0;
 };
 
