@@ -52,6 +52,8 @@ class YamlShape : public YAML::EventHandler {
 };
 
 std::vector<YAML::Node> load_documents(const std::string& text, const YamlSource& source) {
+  constexpr u64 limit = 2 * MiB;  // The library can take 250 bytes of memory for each one.
+  if (text.size() > limit) fail(Status::too_big, "{} is larger than {} bytes", source.name, limit);
   try {
     std::istringstream stream(text);
     YAML::Parser parser(stream);

@@ -112,8 +112,6 @@ YAML::Node application_named(std::string_view key, const std::vector<YAML::Node>
 
 Resources parse_resources(std::string_view key, std::string_view text) {
   const YamlSource& file = resources_file();
-  if (text.size() > max_user_file)
-    fail(Status::invalid_value, "the resources file is larger than {} bytes", max_user_file);
   // Programs pass their whole buffer. In UTF-16, a zero may be half of the last character.
   const size_t length = text.find_last_not_of('\0') + 1;
   text = text.substr(0, text.starts_with("\xff\xfe") ? align_up(length, 2) : length);

@@ -23,7 +23,7 @@ class YamlImport {
   }
 
  private:
-  static constexpr u32 max_values = 4'000'000;
+  static constexpr u32 max_values = 1'000'000;
 
   Value convert(const YAML::Node& node, const std::string& name, const YAML::Mark& mark,
                 int depth) {

@@ -51,6 +51,7 @@ TEST(UserYaml, IsOneDocumentOfBoundedDepth) {
   EXPECT_TRUE(parse_user_yaml("# c", {"f"}).IsNull());
   EXPECT_EQ(refusal(std::string(16, '[') + std::string(16, ']')), "");
   EXPECT_EQ(refusal("\n" + std::string(10'000, '[')), "f:2: it is nested too deeply");
+  EXPECT_EQ(refusal(std::string(2 * MiB + 1, '[')), "f is larger than 2097152 bytes");
   EXPECT_THAT(refusal("a: 1\n---\nb: 2"), StartsWith("f:3: a second document"));
   for (const char* const stray : {"\n,", "{a: 1}\n, {b: 2}"})
     EXPECT_THAT(refusal(stray), StartsWith("f:2: this is not YAML"));
