@@ -114,7 +114,8 @@ Resources parse_resources(std::string_view key, std::string_view text) {
   const YamlSource& file = resources_file();
   // Programs pass their whole buffer. In UTF-16, a zero may be half of the last character.
   const size_t length = text.find_last_not_of('\0') + 1;
-  text = text.substr(0, text.starts_with("\xff\xfe") ? align_up(length, 2) : length);
+  const bool wide = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
+  text = text.substr(0, wide ? align_up(length, 2) : length);
   const YAML::Node fields =
       application_named(key, parse_user_yaml_documents(plain_text(text, file.name), file));
   return {ids_under(fields, eu_keys, "number_of_affinity_eus"),

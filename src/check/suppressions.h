@@ -14,7 +14,7 @@ namespace softdpa::check {
 class Suppressions {
  public:
   Suppressions() = default;
-  /// `name` is for messages. Fails with bad_config, naming the line.
+  /// `name` is for messages. Fails, naming the line.
   Suppressions(std::string_view bytes, std::string_view name);
   /// An empty path gives none. Fails with bad_config.
   static Suppressions read(const std::string& path);

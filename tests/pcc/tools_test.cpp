@@ -58,9 +58,10 @@ TEST(PccTools, StoredSettingsSurviveRivalsStrangersAndDamage) {
 }
 
 TEST(PccTools, APortsSettingsAreCheckedAndShown) {
-  EXPECT_EQ(must_run("bin/softdpa port mlx5_1 --speed 2.5Gbps --queue 64K --ecn 10%"),
+  EXPECT_EQ(must_run("bin/softdpa port mlx5_1 --speed 2.5Gbps --queue 0x10000 --ecn 10%"),
             "mlx5_1  speed 2.5G  queue 65536  ecn 10%\n");
   expect_refusal("bin/softdpa port --queue 1M --speed 1000", "--speed is from 10M to 800G");
+  expect_refusal("bin/softdpa port --reset -- mlx5_0", "port cannot use 'mlx5_0' after --");
   expect_refusal("bin/softdpa port --speed nanG", "--speed is from");
   expect_refusal("bin/softdpa port --ecn 101%", "0% to 100%");
   expect_refusal("bin/softdpa port --ecn 2K,1K,5%", "MAX takes from 2048");

@@ -233,10 +233,15 @@ Options parse_options(int argc, char** argv) {
     }
     using enum Options::Action;
     const Options::Action action = options.action;
-    if ((action == run || action == explore || action == profile || action == debug) &&
-        options.command.empty()) {
-      throw CLI::ValidationError(fmt::format("nothing to run; use softdpa {} [OPTIONS] -- COMMAND",
-                                             app.get_subcommands().front()->get_name()));
+    const std::string name = app.get_subcommands().front()->get_name();
+    const bool runs = action == run || action == explore || action == profile || action == debug;
+    if (runs && options.command.empty()) {
+      throw CLI::ValidationError(
+          fmt::format("nothing to run; use softdpa {} [OPTIONS] -- COMMAND", name));
+    }
+    if (!runs && action != shell && action != enter && !options.command.empty()) {
+      throw CLI::ValidationError(
+          fmt::format("{} cannot use '{}' after --", name, printable(options.command[0])));
     }
     return options;
   } catch (const CLI::ParseError& error) {

@@ -22,7 +22,7 @@ u64 parse_port_speed(std::string_view text) {
 }
 
 u64 parse_queue_bytes(std::string_view text, std::string_view option, u64 least) {
-  const std::optional<u64> bytes = parse_bytes(text);
+  const std::optional<u64> bytes = text.starts_with("0x") ? parse_size(text) : parse_bytes(text);
   if (!bytes || *bytes < least || *bytes > GiB)
     fail(Status::invalid_value, "{} takes from {} to 1G bytes, not '{}'", option, least,
          printable(text));
