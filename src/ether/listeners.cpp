@@ -1,6 +1,5 @@
 #include "ether/listeners.h"
 
-
 namespace softdpa::ether {
 namespace {
 
