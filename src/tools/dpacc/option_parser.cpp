@@ -133,7 +133,7 @@ Words split_options_file(std::string_view bytes, std::string_view name) {
   char quote = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c == '\\' && text[at + 1] == '\n') {
+    if (c == '\\' && text[at + 1] == '\n' && quote != '\'') {
       ++at;
     } else if (quote == 0 && trim({&c, 1}).empty()) {
       in_word = false;

@@ -211,7 +211,8 @@ void parse_format(std::string_view input) {
 }
 
 Inputs options_seeds() {
-  return {"a.c --flags=-O2,-Wl,x\\ y -Idir \\\r\n -flags '-DA=\"b c\"' # remark\n--keep \"d e.c\""};
+  return {"a.c --flags=-O2,-Wl,x\\ y -Idir \\\r\n -flags '-DA=\"b c\"' # remark\n--keep \"d e.c\"",
+          "\"a backslash and a line's end \\\\\n stay within single quotes\" -Idir --keep"};
 }
 
 void parse_options(std::string_view input) {
